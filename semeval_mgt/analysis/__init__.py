@@ -1,0 +1,1 @@
+"""Studying errors and data: arrays in, data out."""

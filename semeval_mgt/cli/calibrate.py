@@ -1,0 +1,25 @@
+from typing import Any
+
+import click
+
+import semeval_mgt
+from semeval_mgt.cli import options
+
+
+@click.command()
+@click.argument("human_texts", nargs=-1, required=True)
+@click.option("--system", metavar="NAME|DIR", help="The system to calibrate.  [default: ensemble]")
+@click.option(
+    "--max-fpr", type=float, required=True, help="The share of human texts that may be flagged."
+)
+@click.option(
+    "-o", "--output", required=True, metavar="DIR", help="Where the calibrated system goes."
+)
+@options.subtask()
+@options.lm
+@options.force
+@options.runtime
+def calibrate(**arguments: Any) -> None:
+    """Set a threshold on your own human texts (JSONL or essays)."""
+    semeval_mgt.calibrate(**arguments)
+    options.say(arguments["output"])

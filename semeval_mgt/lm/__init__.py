@@ -1,0 +1,1 @@
+"""Text in, token statistics out: batching, the tuned forward pass and the cache."""

@@ -1,0 +1,95 @@
+"""Batches of like length under a token budget, run one per core or split on out-of-memory."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import torch
+
+from semeval_mgt.errors import MgtError
+
+Result = TypeVar("Result")
+
+# On a CPU a batch should stay in the core's cache; a GPU wants it large.
+CPU_TOKEN_BUDGET = 512
+GPU_TOKEN_BUDGET = 16_384
+# Past this, workers wait for the interpreter lock, so each gets more threads instead.
+MOST_WORKERS = 4
+
+
+def padded_length(length: int, device: str) -> int:
+    """Few distinct shapes mean few kernels to compile and keep."""
+    step = 8 if device == "cpu" and length <= 256 else 16 if device == "cpu" else 32
+    return -(-length // step) * step
+
+
+def plan_batches(lengths: Sequence[int], device: str) -> list[list[int]]:
+    """Indices by batch, longest first. A text's padding never depends on its neighbours."""
+    budget = CPU_TOKEN_BUDGET if device == "cpu" else GPU_TOKEN_BUDGET
+    batches: list[list[int]] = []
+    open_width = 0
+    for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
+        width = padded_length(lengths[index], device)
+        if width != open_width or (len(batches[-1]) + 1) * width > budget:
+            batches.append([])
+            open_width = width
+        batches[-1].append(index)
+    return batches
+
+
+def pad_right(
+    sequences: Sequence[Sequence[int]], device: str, limit: int, pad_id: int = 0
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Ids and the mask of real tokens."""
+    lengths = torch.tensor([len(ids) for ids in sequences])
+    width = min(padded_length(int(lengths.max()), device), limit)
+    ids = torch.tensor([[*ids, *[pad_id] * (width - len(ids))] for ids in sequences])
+    return ids.to(device), (torch.arange(width) < lengths[:, None]).to(device)
+
+
+def run_batched(
+    compute: Callable[[list[int]], Sequence[Result]], lengths: Sequence[int], device: str
+) -> list[Result]:
+    """Call `compute` on batches of indices, and return its results in input order."""
+
+    def run(batch: list[int]) -> list[Result]:
+        try:
+            with torch.inference_mode():
+                return list(compute(batch))
+        except torch.OutOfMemoryError as error:
+            if len(batch) == 1:
+                raise MgtError(
+                    f"{device} has no memory for one text of {lengths[batch[0]]:,} tokens. "
+                    "Use a smaller model or --device cpu."
+                ) from error
+        # Outside the handler, whose traceback keeps the failed batch's tensors alive.
+        half = len(batch) // 2
+        return run(batch[:half]) + run(batch[half:])
+
+    batches = plan_batches(lengths, device)
+    threads = torch.get_num_threads()
+    workers = max(count for count in range(1, MOST_WORKERS + 1) if threads % count == 0)
+    if device != "cpu" or workers == 1 or len(batches) < workers:
+        outputs = [run(batch) for batch in batches]
+    else:
+        try:
+            outputs = list(_pool(workers, threads // workers).map(run, batches))
+        finally:
+            torch.set_num_threads(threads)
+    by_index = {
+        index: result
+        for batch, results in zip(batches, outputs, strict=True)
+        for index, result in zip(batch, results, strict=True)
+    }
+    return [by_index[index] for index in range(len(lengths))]
+
+
+@cache
+def _pool(workers: int, threads_each: int) -> ThreadPoolExecutor:
+    def limit_threads() -> None:
+        # torch sets up a new thread on first use, which would undo the limit if it came later.
+        torch.get_num_threads()
+        torch.set_num_threads(threads_each)
+
+    return ThreadPoolExecutor(workers, initializer=limit_threads)

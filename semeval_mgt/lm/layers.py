@@ -1,0 +1,103 @@
+"""The tuned path: faster layers swapped into a stock transformers model.
+
+The residual stream and the norms stay in fp32, and only matrix products run in bf16.
+"""
+
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+from semeval_mgt.lm.runtime import Runtime
+
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
+# Attribute names of a linear layer and the activation that reads it, by module family.
+FUSABLE_PAIRS = {
+    "GPT2MLP": ("c_fc", "act"),
+    "LlamaMLP": ("gate_proj", "act_fn"),
+    "Qwen2MLP": ("gate_proj", "act_fn"),
+    "BertIntermediate": ("dense", "intermediate_act_fn"),
+    "RobertaIntermediate": ("dense", "intermediate_act_fn"),
+    "XLMRobertaIntermediate": ("dense", "intermediate_act_fn"),
+}
+ONEDNN_ACTIVATIONS = {
+    "NewGELUActivation": ("gelu", "tanh"),
+    "GELUActivation": ("gelu", "none"),
+    "SiLUActivation": ("swish", ""),
+}
+TYPICAL_ROWS = 512
+
+
+def uses_onednn(runtime: Runtime) -> bool:
+    if runtime.device != "cpu" or not torch.backends.mkldnn.is_available():
+        return False
+    return runtime.precision == "fp32" or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+def autocast(runtime: Runtime) -> AbstractContextManager[Any]:
+    device_type = torch.device(runtime.device).type
+    return torch.autocast(device_type, torch.bfloat16, enabled=runtime.precision == "bf16")
+
+
+class TunedLinear(nn.Module):
+    """Weights cast once and, on a CPU, packed once into oneDNN's layout."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, runtime: Runtime) -> None:
+        super().__init__()
+        self.dtype = DTYPES[runtime.precision]
+        self.packed = uses_onednn(runtime)
+        self.activation = ("none", "")
+        # oneDNN adds an fp32 bias at no cost.
+        bias_dtype = torch.float32 if self.packed else self.dtype
+        self.bias = None if bias is None else bias.detach().to(runtime.device, bias_dtype)
+        self.weight = weight.detach().to(runtime.device, self.dtype).contiguous()
+        if self.packed:
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, TYPICAL_ROWS)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        inputs = inputs.to(self.dtype)
+        if not self.packed:
+            return nn.functional.linear(inputs, self.weight, self.bias)
+        name, algorithm = self.activation
+        linear = torch.ops.mkldnn._linear_pointwise.default
+        output: Tensor = linear(inputs, self.weight, self.bias, name, [], algorithm)
+        return output
+
+
+def tune(model: Any, runtime: Runtime) -> Any:
+    """Turn an fp32 model into an inference-only one on the runtime's device, in place."""
+    model.eval().requires_grad_(False)
+    # Older architectures reach into their layers' weights; they run as they are, under autocast.
+    if model.is_backend_compatible():
+        body = set(model.base_model.modules())
+        for parent in list(model.modules()):
+            # Logits in bf16 would have three digits, so a head keeps fp32.
+            _swap_linear_layers(
+                parent, runtime if parent in body else replace(runtime, precision="fp32")
+            )
+        on_fast_cpu = uses_onednn(runtime) and runtime.precision == "bf16"
+        if on_fast_cpu and model.config._attn_implementation == "sdpa":
+            from semeval_mgt.lm.attention import register_blocked_attention
+
+            model.set_attn_implementation(register_blocked_attention())
+    return model.to(runtime.device)
+
+
+def _swap_linear_layers(parent: nn.Module, runtime: Runtime) -> None:
+    for name, child in list(parent.named_children()):
+        if type(child) is nn.Linear:
+            setattr(parent, name, TunedLinear(child.weight, child.bias, runtime))
+        elif type(child) is Conv1D:
+            setattr(parent, name, TunedLinear(child.weight.T, child.bias, runtime))
+        else:
+            continue
+        # Frees the original now, though the caller still holds the module.
+        child.weight = nn.Parameter(torch.empty(0))
+    if uses_onednn(runtime) and (pair := FUSABLE_PAIRS.get(type(parent).__name__)):
+        linear, activation = (getattr(parent, name) for name in pair)
+        if fused := ONEDNN_ACTIVATIONS.get(type(activation).__name__):
+            linear.activation = fused
+            setattr(parent, pair[1], nn.Identity())

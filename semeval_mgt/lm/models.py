@@ -1,0 +1,128 @@
+"""Frozen models on the tuned path: padded ids in, one dictionary of arrays per text out."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor, nn
+
+from semeval_mgt.errors import MgtError
+from semeval_mgt.lm.batching import pad_right
+from semeval_mgt.lm.hub import ModelFiles
+from semeval_mgt.lm.layers import autocast, tune
+from semeval_mgt.lm.pretrained import load_pretrained
+from semeval_mgt.lm.runtime import Runtime
+from semeval_mgt.lm.vocabulary import Logits, TiledHead, full_logits, token_statistics
+
+Arrays = dict[str, np.ndarray]
+
+
+def pooled_states(states: Sequence[Tensor], mask: Tensor) -> np.ndarray:
+    """(batch, layer, width): the mean of normalised states over each text's tokens."""
+    weights = mask.float()
+    # The first position is an attention sink, whose state says little about the text.
+    weights[:, 0] = 0
+    weights = (weights / weights.sum(1, keepdim=True).clamp_min(1))[:, None]
+    pooled = [weights @ nn.functional.layer_norm(s.float(), s.shape[-1:]) for s in states]
+    return torch.cat(pooled, 1).cpu().numpy().astype(np.float16)
+
+
+def layers_at(depths: Sequence[float], layer_count: int) -> list[int]:
+    return [max(1, round(depth * layer_count)) for depth in depths]
+
+
+class CausalModel:
+    def __init__(self, files: ModelFiles, runtime: Runtime) -> None:
+        model = load_pretrained(transformers.AutoModelForCausalLM, files.folder)
+        self.runtime = runtime
+        plain = _has_plain_head(model, files.name)
+        self.body = tune(model.base_model if plain else model, runtime)
+        self.head = TiledHead(model.get_output_embeddings(), runtime) if plain else None
+
+    def __call__(
+        self, ids: Tensor, with_own_tokens: bool, depths: Sequence[float]
+    ) -> tuple[Logits, list[Tensor]]:
+        # Padding is on the right, where a causal model cannot see it, so it needs no mask.
+        with autocast(self.runtime):
+            output = self.body(input_ids=ids, use_cache=False, output_hidden_states=bool(depths))
+        layers = layers_at(depths, len(output.hidden_states) - 1) if depths else []
+        states = [output.hidden_states[layer] for layer in layers]
+        if self.head is None:
+            return full_logits(output.logits, ids), states
+        return self.head(output.last_hidden_state, ids, with_own_tokens), states
+
+
+@torch.no_grad()
+def _has_plain_head(model: Any, name: str) -> bool:
+    """Whether logits are one linear layer over the last states; some models scale or cap them."""
+    head, outputs = model.get_output_embeddings(), []
+    ids = torch.arange(260, 280, 5).repeat(2, 1) % model.get_input_embeddings().num_embeddings
+    ids[1, 1:] = ids[0, 0]
+    hook = model.base_model.register_forward_hook(lambda _m, _i, output: outputs.append(output[0]))
+    logits = model(input_ids=ids, use_cache=False).logits
+    hook.remove()
+    # A masked model's first position sees the later ones, and would read off its answers.
+    if not torch.allclose(logits[0, 0], logits[1, 0], rtol=1e-4, atol=1e-4):
+        raise MgtError(f"--lm needs a causal language model, such as gpt2; {name} is not one.")
+    if type(head) is not nn.Linear or not outputs or outputs[0].shape[-1] != head.in_features:
+        return False
+    return torch.equal(head(outputs[0]), logits)
+
+
+class CausalModels:
+    """One model, or several that share a vocabulary. States come from the last one."""
+
+    def __init__(
+        self,
+        files: Sequence[ModelFiles],
+        runtime: Runtime,
+        window: int,
+        statistics: Collection[str],
+        depths: Sequence[float],
+    ) -> None:
+        self.models = [CausalModel(each, runtime) for each in files]
+        self.device, self.window = runtime.device, window
+        self.statistics, self.depths = statistics, depths
+
+    def __call__(self, sequences: Sequence[Sequence[int]]) -> list[Arrays]:
+        ids, mask = pad_right(sequences, self.device, self.window)
+        outputs = [
+            model(
+                ids,
+                "repeat_mass" in self.statistics,
+                self.depths if model is self.models[-1] else (),
+            )
+            for model in self.models
+        ]
+        statistics = token_statistics([logits for logits, _ in outputs], ids, self.statistics)
+        arrays = {name: values.cpu().numpy() for name, values in statistics.items()}
+        results = [
+            {name: values[row, : len(sequence) - 1] for name, values in arrays.items()}
+            for row, sequence in enumerate(sequences)
+        ]
+        if self.depths:
+            for result, states in zip(results, pooled_states(outputs[-1][1], mask), strict=True):
+                result["states"] = states
+        return results
+
+
+class FrozenEncoder:
+    def __init__(
+        self, files: ModelFiles, runtime: Runtime, window: int, depths: Sequence[float]
+    ) -> None:
+        config = transformers.AutoConfig.from_pretrained(files.folder, trust_remote_code=False)
+        self.layers = layers_at(depths, config.num_hidden_layers)
+        config.num_hidden_layers = max(self.layers)
+        self.model = tune(
+            load_pretrained(transformers.AutoModel, files.folder, config=config), runtime
+        )
+        self.runtime, self.window, self.pad_id = runtime, window, config.pad_token_id or 0
+
+    def __call__(self, sequences: Sequence[Sequence[int]]) -> list[Arrays]:
+        ids, mask = pad_right(sequences, self.runtime.device, self.window, self.pad_id)
+        with autocast(self.runtime):
+            output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+        states = pooled_states([output.hidden_states[layer] for layer in self.layers], mask)
+        return [{"states": row} for row in states]

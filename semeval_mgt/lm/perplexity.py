@@ -1,0 +1,42 @@
+"""Perplexity as lmppl defines it: tokens 2 to n of the untouched text, up to the window."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from semeval_mgt.lm.readers import DEFAULT_WINDOW, Arrays, CausalReader
+from semeval_mgt.lm.runtime import Runtime
+
+DEFAULT_LM = "openai-community/gpt2"
+
+
+class Perplexity(NamedTuple):
+    """`value` is None for a text of under two tokens, or of white space alone."""
+
+    value: float | None
+    tokens: int
+    truncated: bool
+
+
+def perplexity_of(statistics: Arrays) -> float:
+    return math.exp(-statistics["log_prob"][:, 0].mean(dtype=float))
+
+
+class PerplexityMeter:
+    """Perplexities of texts under one causal model, on the tuned path and through the cache."""
+
+    def __init__(
+        self, lm: str = DEFAULT_LM, runtime: Runtime | None = None, window: int = DEFAULT_WINDOW
+    ) -> None:
+        self.reader = CausalReader([lm], runtime or Runtime(), window)
+        self.reference = self.reader.files[0].reference
+
+    def __call__(self, texts: Sequence[str]) -> list[Perplexity]:
+        return [
+            Perplexity(
+                perplexity_of(read) if "log_prob" in read and text.strip() else None,
+                len(read["ids"]),
+                bool(read["truncated"][0]),
+            )
+            for text, read in zip(texts, self.reader.read(texts), strict=True)
+        ]

@@ -1,0 +1,132 @@
+"""Texts in, cached statistics out. A model is loaded only when the cache lacks a text."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from semeval_mgt.errors import MgtError
+from semeval_mgt.lm.cache import Cache
+from semeval_mgt.lm.hub import ModelFiles, find_model
+from semeval_mgt.lm.runtime import Runtime, require_main_environment
+from semeval_mgt.lm.tokens import load_tokenizer
+
+Arrays = dict[str, np.ndarray]
+Compute = Callable[[Sequence[Sequence[int]]], list[Arrays]]
+
+DEFAULT_WINDOW = 1024
+FEWEST_TOKENS = 2
+
+
+class Reader(ABC):
+    """Every result has `ids` and `truncated`; the statistics are there from two tokens up."""
+
+    def __init__(self, models: Sequence[str], runtime: Runtime, window: int, request: Any) -> None:
+        require_main_environment()
+        if window < FEWEST_TOKENS:
+            raise MgtError(f"--lm-max-length must be at least {FEWEST_TOKENS}.")
+        self.files: list[ModelFiles] = [find_model(model) for model in models]
+        self.runtime = runtime.resolved()
+        self.window = min(window, *(files.max_tokens or window for files in self.files))
+        self.tokenizer = load_tokenizer(self.files[0].folder)
+        self._cache = Cache() if runtime.cache else None
+        # A revision covers the tokenizer's files too.
+        revisions = [files.revision for files in self.files]
+        self._signature = json.dumps([revisions, self.window, self.runtime.precision, request])
+
+    @abstractmethod
+    def _load(self) -> Compute: ...
+
+    @cached_property
+    def _compute(self) -> Compute:
+        return self._load()
+
+    def read(self, texts: Sequence[str]) -> list[Arrays]:
+        keys = [self._key(text) for text in texts]
+        stored = self._cache.get(keys) if self._cache else {}
+        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in stored}
+        if missing:
+            results = self._read_fresh(list(missing.values()))
+            fresh = dict(zip(missing, map(safetensors.numpy.save, results), strict=True))
+            if self._cache:
+                self._cache.put(fresh)
+            stored |= fresh
+        return [safetensors.numpy.load(stored[key]) for key in keys]
+
+    def _key(self, text: str) -> bytes:
+        return hashlib.sha256((self._signature + text).encode("utf-8", "surrogatepass")).digest()
+
+    def _read_fresh(self, texts: Sequence[str]) -> list[Arrays]:
+        from semeval_mgt.lm.batching import run_batched
+
+        tokens = self.tokenizer.encode(texts, self.window)
+        results = [
+            {"ids": np.array(ids, np.int32), "truncated": np.array([truncated])}
+            for ids, truncated in tokens
+        ]
+        readable = [row for row, each in enumerate(tokens) if len(each.ids) >= FEWEST_TOKENS]
+        if readable:
+            compute, sequences = self._compute, [tokens[row].ids for row in readable]
+            computed = run_batched(
+                lambda batch: compute([sequences[index] for index in batch]),
+                [len(ids) for ids in sequences],
+                self.runtime.device,
+            )
+            for row, arrays in zip(readable, computed, strict=True):
+                results[row] |= {name: np.ascontiguousarray(a) for name, a in arrays.items()}
+        return results
+
+
+class CausalReader(Reader):
+    """Statistics of tokens 2 to n, each an array of (token, model).
+
+    - `log_prob`, `top_log_prob`: of the actual token and of the model's favourite.
+    - `entropy`, `variance`: minus the mean, and the variance, of the model's log-probability.
+    - `cross_entropy`: of the next model in the list under this model's distribution.
+    - `repeat_mass`: the probability of all tokens that the text has already used.
+
+    `depths`, as fractions of the last model's layers, add their mean hidden `states`.
+    """
+
+    def __init__(
+        self,
+        models: Sequence[str],
+        runtime: Runtime,
+        window: int = DEFAULT_WINDOW,
+        statistics: Sequence[str] = ("log_prob",),
+        depths: Sequence[float] = (),
+    ) -> None:
+        super().__init__(models, runtime, window, ["causal", sorted(statistics), depths])
+        self.statistics, self.depths = statistics, depths
+
+    def _load(self) -> Compute:
+        from semeval_mgt.lm.models import CausalModels
+
+        first = self.files[0]
+        for other in self.files[1:]:
+            same_size = other.config["vocab_size"] == first.config["vocab_size"]
+            vocabulary = load_tokenizer(other.folder).backend.get_vocab(False)
+            if not same_size or vocabulary != self.tokenizer.backend.get_vocab(False):
+                raise MgtError(
+                    f"{first.name} and {other.name} have different vocabularies, so they cannot "
+                    "be compared token by token. Use a base model and its tuned sibling."
+                )
+        return CausalModels(self.files, self.runtime, self.window, self.statistics, self.depths)
+
+
+class EncoderReader(Reader):
+    """An encoder's mean hidden `states` at the given fractions of its layers."""
+
+    def __init__(self, model: str, runtime: Runtime, window: int, depths: Sequence[float]) -> None:
+        super().__init__([model], runtime, window, ["encoder", depths])
+        self.depths = depths
+
+    def _load(self) -> Compute:
+        from semeval_mgt.lm.models import FrozenEncoder
+
+        return FrozenEncoder(self.files[0], self.runtime, self.window, self.depths)

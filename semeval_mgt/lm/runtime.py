@@ -1,0 +1,71 @@
+"""Where and how models run."""
+
+import os
+from dataclasses import dataclass, replace
+
+from semeval_mgt.errors import MgtError, first_line
+
+PRECISIONS = ("auto", "fp32", "bf16")
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """The `--device`, `--precision` and `--no-cache` options."""
+
+    device: str = "auto"
+    precision: str = "auto"
+    cache: bool = True
+
+    def resolved(self) -> "Runtime":
+        """Replace each `auto` with what this machine does best."""
+        if self.precision not in PRECISIONS:
+            raise MgtError(f"Unknown precision {self.precision!r}: use {', '.join(PRECISIONS)}.")
+        device = _best_device() if self.device == "auto" else _usable(self.device)
+        precision = self.precision
+        if precision == "auto":
+            precision = "bf16" if _has_fast_bf16(device) else "fp32"
+        return replace(self, device=device, precision=precision)
+
+
+def in_paper_environment() -> bool:
+    from importlib.metadata import version
+
+    return int(version("transformers").split(".")[0]) < 5
+
+
+def require_main_environment() -> None:
+    if in_paper_environment():
+        raise MgtError(
+            "This environment has transformers 4, which serves only the "
+            "paper-* systems. For the rest, use an environment without the `paper` extra: "
+            "pip install . 'transformers>=5'"
+        )
+
+
+def _best_device() -> str:
+    import torch
+
+    if torch.cuda.is_available():
+        return f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def _usable(device: str) -> str:
+    import torch
+
+    if device == "cuda" and torch.cuda.is_available():
+        return _best_device()
+    try:
+        torch.empty(1, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise MgtError(f"Cannot use --device {device}: {first_line(error)}") from error
+    return device
+
+
+def _has_fast_bf16(device: str) -> bool:
+    import torch
+
+    if device.startswith("cuda"):
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    # Without these instructions bf16 is emulated, and slower than fp32.
+    return device == "cpu" and torch.cpu._is_avx512_bf16_supported()

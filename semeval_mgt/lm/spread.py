@@ -1,0 +1,72 @@
+"""Spreading work over the processes that torchrun or accelerate launch started."""
+
+import atexit
+import os
+from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
+from itertools import islice
+from typing import Any, TypeVar
+
+from semeval_mgt.feedback import paced_chunks
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Processes meet only when their share is done, which can be hours apart.
+LONGEST_WAIT = timedelta(days=2)
+
+
+def process_count() -> int:
+    return int(os.environ.get("WORLD_SIZE", 1)) if "RANK" in os.environ else 1
+
+
+def process_index() -> int:
+    return int(os.environ["RANK"]) if process_count() > 1 else 0
+
+
+def is_main_process() -> bool:
+    return process_index() == 0
+
+
+def join_processes() -> None:
+    if process_count() == 1:
+        return
+    import torch
+    import torch.distributed as distributed
+
+    if not distributed.is_initialized():
+        if torch.cuda.is_available():
+            torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count())
+        backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
+        distributed.init_process_group(backend, timeout=LONGEST_WAIT)
+        atexit.register(
+            lambda: distributed.is_initialized() and distributed.destroy_process_group()
+        )
+
+
+def gather(value: Item) -> list[Item]:
+    """Every process's value, on every process. It returns once all have called it."""
+    if process_count() == 1:
+        return [value]
+    import torch.distributed as distributed
+
+    join_processes()
+    values: list[Any] = [None] * process_count()
+    distributed.all_gather_object(values, value)
+    return values
+
+
+def map_spread(
+    function: Callable[[list[Item]], Sequence[Result]],
+    items: Iterable[Item],
+    total: int,
+    description: str,
+) -> list[Result]:
+    """Apply a batch function to a stream, under a progress bar. Results keep the input's order."""
+    join_processes()
+    index, count = process_index(), process_count()
+    share = paced_chunks(
+        islice(items, index, None, count), len(range(index, total, count)), description
+    )
+    shares = gather([result for chunk in share for result in function(chunk)])
+    return [shares[row % count][row // count] for row in range(total)]

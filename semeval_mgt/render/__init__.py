@@ -1,0 +1,1 @@
+"""Tables, pages and plots. It takes data and computes nothing."""

@@ -1,0 +1,1 @@
+"""Aligning predictions with gold, and the metrics, intervals and ranks that follow."""

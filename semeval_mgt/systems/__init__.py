@@ -1,0 +1,1 @@
+"""The detectors, their decision rules, and saving and loading both."""

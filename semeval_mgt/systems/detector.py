@@ -1,0 +1,148 @@
+"""What a detector is. Subclass `Detector` and name it with `--system module:Class`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from semeval_mgt.errors import MgtError
+from semeval_mgt.lm.runtime import Runtime
+from semeval_mgt.lm.spread import map_spread
+from semeval_mgt.systems.rule import DecisionRule, most_accurate_threshold
+from semeval_mgt.task.subtasks import Subtask
+from semeval_mgt.training.examples import Examples
+
+
+class Status(StrEnum):
+    JUDGED = "judged"
+    TOO_SHORT = "too short"
+    PARTLY_READ = "partly read"
+    UNSUPPORTED_LANGUAGE = "unsupported language"
+
+
+class Score(NamedTuple):
+    """`value` is higher for machine, one per class for B, or None when there is no judgement.
+
+    A score within `error` of the threshold is recomputed in fp32. `group` picks a threshold.
+    """
+
+    value: float | list[float] | None
+    status: Status = Status.JUDGED
+    perplexity: float | None = None
+    error: float = 0.0
+    group: str = ""
+
+
+TOO_SHORT = Score(None, Status.TOO_SHORT)
+
+
+def read_status(truncated: bool) -> Status:
+    return Status.PARTLY_READ if truncated else Status.JUDGED
+
+
+@dataclass(frozen=True)
+class Job:
+    """What `fit` is given. Files in `folder` outlive a killed run, for `--resume`."""
+
+    train: Examples
+    dev: Examples | None
+    folder: Path
+    on_epoch: Callable[[dict[str, float]], None] = lambda _figures: None
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What `fit` may return. The training texts' `perplexities` serve the shift warning."""
+
+    rule: DecisionRule = field(default_factory=lambda: DecisionRule.at(0.5))
+    perplexities: Sequence[float] = ()
+    report: dict[str, Any] = field(default_factory=dict)
+
+
+class Detector(ABC):
+    """Only `score` is required. Keep `__init__` cheap: load models when they are first used."""
+
+    subtasks: ClassVar[tuple[str, ...]] = ("A-mono", "A-multi")
+    gives_probabilities: ClassVar[bool] = False
+    # -1 where `--threshold` is in units, such as perplexity, in which low means machine.
+    threshold_sign: ClassVar[int] = 1
+    # False where scores mean nothing until `fit` has run.
+    scores_untrained: ClassVar[bool] = True
+    # Options that name models: each is downloaded and pinned to a revision.
+    model_options: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, subtask: Subtask, options: Mapping[str, Any], runtime: Runtime) -> None:
+        self.subtask, self.options, self.runtime = subtask, dict(options), runtime
+
+    @classmethod
+    def default_options(cls, subtask: Subtask) -> dict[str, Any]:
+        """The options that this detector takes, with their defaults, as JSON values."""
+        return {}
+
+    @classmethod  # noqa: B027
+    def check_environment(cls) -> None:
+        """Raise MgtError if the installed libraries cannot run this detector."""
+
+    @abstractmethod
+    def score(self, texts: Sequence[str]) -> Sequence[Score | float | list[float] | None]:
+        """One score per text. Blank texts never reach it."""
+
+    def fit(self, job: Job) -> Fit | None:
+        """Learn from labelled texts. By default, only the most accurate threshold."""
+        scores = map_spread(self.checked_scores, job.train.texts, len(job.train), "Scoring")
+        pairs = zip(scores, job.train.labels, strict=True)
+        judged = [(score.value, label) for score, label in pairs if isinstance(score.value, float)]
+        threshold = most_accurate_threshold(judged)
+        perplexities = [score.perplexity for score in scores if score.perplexity]
+        return Fit(
+            DecisionRule.at(threshold), perplexities, {"threshold": threshold * self.threshold_sign}
+        )
+
+    def default_rule(self) -> DecisionRule | None:
+        """The rule to use without training, if there is one."""
+        return DecisionRule.at(0.5)
+
+    def save(self, folder: Path) -> None:  # noqa: B027
+        """Write what `fit` learned into `folder`."""
+
+    def load(self, folder: Path) -> None:  # noqa: B027
+        """Read back what `save` wrote."""
+
+    def required_models(self) -> list[str]:
+        """The pretrained models that scoring reads."""
+        return self.models_in(self.options)
+
+    @classmethod
+    def models_in(cls, options: Mapping[str, Any]) -> list[str]:
+        values = (options[name] for name in cls.model_options if name in options)
+        return [
+            model for value in values for model in ([value] if isinstance(value, str) else value)
+        ]
+
+    def checked_scores(self, texts: Sequence[str]) -> list[Score]:
+        """`score`, with blank texts set aside and every result made a valid Score."""
+        filled = [text for text in texts if text.strip()]
+        results = list(self.score(filled)) if filled else []
+        if len(results) != len(filled):
+            raise MgtError(
+                f"{type(self).__name__} gave {len(results)} scores for {len(filled)} texts."
+            )
+        remaining = iter(results)
+        return [self._checked(next(remaining)) if text.strip() else TOO_SHORT for text in texts]
+
+    def _checked(self, result: Any) -> Score:
+        score = (
+            result if isinstance(result, Score) else TOO_SHORT if result is None else Score(result)
+        )
+        if score.value is None:
+            return score
+        value = np.asarray(score.value)
+        shape = () if self.subtask.is_binary else (len(self.subtask.classes),)
+        if value.shape != shape or value.dtype.kind not in "biuf" or not np.isfinite(value).all():
+            wanted = f"{shape[0]} finite numbers" if shape else "one finite number"
+            raise MgtError(f"{type(self).__name__} gave the score {score.value!r}, not {wanted}.")
+        return score._replace(value=value.astype(float).tolist())

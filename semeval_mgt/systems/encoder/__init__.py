@@ -1,0 +1,1 @@
+"""Fine-tuned encoders: `finetune`, `fusion`, `baseline` and `paper-fusion`."""

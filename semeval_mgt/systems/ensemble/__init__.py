@@ -1,0 +1,1 @@
+"""Our own detector: frozen small models and a small trained head."""

@@ -1,0 +1,164 @@
+"""The ensemble: English goes to the language models' head, other languages to XLM-RoBERTa's."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from semeval_mgt.feedback import log
+from semeval_mgt.lm.hub import SMOLLM_PAIR
+from semeval_mgt.lm.runtime import Runtime, require_main_environment
+from semeval_mgt.systems.detector import TOO_SHORT, Detector, Fit, Job, Score, Status, read_status
+from semeval_mgt.systems.ensemble.features import Window, WindowReader
+from semeval_mgt.systems.ensemble.head import Head
+from semeval_mgt.systems.ensemble.windows import normalise, split_windows
+from semeval_mgt.systems.rule import DecisionRule, require_rate
+from semeval_mgt.task.language import ENGLISH, language_of
+from semeval_mgt.task.subtasks import A_MULTI, HUMAN, Subtask
+
+OTHER = "other"
+# Looking at the worst half gives a human text more chances to be flagged; this pays for them.
+PART_PENALTY = 1.0
+
+
+def combine_windows(log_odds: Tensor) -> Tensor:
+    """The mean over all windows, or over the most machine-like half if that is clearly higher."""
+    halves = log_odds.unfold(0, math.ceil(len(log_odds) / 2), 1).mean(-1)
+    return torch.maximum(log_odds.mean(0), halves.amax(0) - PART_PENALTY)
+
+
+def probabilities(log_odds: Tensor) -> Tensor:
+    return torch.nn.functional.pad(log_odds.double(), (1, 0)).softmax(-1)
+
+
+class Ensemble(Detector):
+    subtasks = ("A-mono", "A-multi", "B")
+    gives_probabilities = True
+    scores_untrained = False
+    model_options = ("lm", "model", "multilingual_model")
+
+    def __init__(self, subtask: Subtask, options: Mapping[str, Any], runtime: Runtime) -> None:
+        super().__init__(subtask, options, runtime)
+        self.heads: dict[str, Head] = {}
+        self._readers: dict[str, WindowReader] = {}
+
+    @classmethod
+    def default_options(cls, subtask: Subtask) -> dict[str, Any]:
+        options = {"lm": list(SMOLLM_PAIR), "model": "FacebookAI/roberta-base", "seed": 0}
+        options |= {"max_fpr": 0.02} if subtask.is_binary else {}
+        return options | (
+            {"multilingual_model": "FacebookAI/xlm-roberta-base"} if subtask is A_MULTI else {}
+        )
+
+    @classmethod
+    def check_environment(cls) -> None:
+        require_main_environment()
+
+    def reader(self, route: str) -> WindowReader:
+        if route not in self._readers:
+            english = route == ENGLISH
+            encoder = self.options["model" if english else "multilingual_model"]
+            self._readers[route] = WindowReader(
+                encoder, self.options["lm"] if english else (), self.runtime
+            )
+        return self._readers[route]
+
+    def score(self, texts: Sequence[str]) -> list[Score]:
+        plain = [normalise(text) for text in texts]
+        routes = [
+            ENGLISH if ENGLISH in self.heads and language_of(t) == ENGLISH else OTHER for t in plain
+        ]
+        by_route = {
+            route: iter(
+                self._score_route(
+                    route, [t for t, r in zip(plain, routes, strict=True) if r == route]
+                )
+            )
+            for route in sorted(set(routes))
+        }
+        return [next(by_route[route]) for route in routes]
+
+    def _score_route(self, route: str, texts: list[str]) -> list[Score]:
+        if route not in self.heads:
+            # The language of a few words is a guess, so they are too short before they are foreign.
+            limit, tokenizer = (
+                self.heads[ENGLISH].fewest_tokens,
+                self.reader(ENGLISH).encoder.tokenizer,
+            )
+            foreign = Score(None, Status.UNSUPPORTED_LANGUAGE)
+            return [
+                foreign if truncated else TOO_SHORT
+                for _, truncated in tokenizer.encode(texts, limit)
+            ]
+        head, split = self.heads[route], [split_windows(text) for text in texts]
+        read = iter(self.reader(route)([window for windows, _ in split for window in windows]))
+        per_text = [[window for _ in windows if (window := next(read))] for windows, _ in split]
+        per_text = [w if sum(x.length for x in w) >= head.fewest_tokens else [] for w in per_text]
+        if not any(per_text):
+            return [TOO_SHORT] * len(texts)
+        log_odds = head([window for windows in per_text for window in windows]).split(
+            list(map(len, per_text))
+        )
+        return [
+            self._score(route, windows, odds, whole) if windows else TOO_SHORT
+            for windows, odds, (_, whole) in zip(per_text, log_odds, split, strict=True)
+        ]
+
+    def _score(self, route: str, windows: list[Window], log_odds: Tensor, whole: bool) -> Score:
+        chances = probabilities(combine_windows(log_odds)).tolist()
+        value = chances[1] if self.subtask.is_binary else chances
+        return Score(value, read_status(not whole), windows[0].perplexity, group=route)
+
+    def fit(self, job: Job) -> Fit:
+        from semeval_mgt.systems.ensemble.fitting import fit_head
+        from semeval_mgt.systems.ensemble.training import Corpus
+
+        if self.subtask.is_binary:
+            require_rate(self.options["max_fpr"])
+        corpus, seed = Corpus(job.train), self.options["seed"]
+        crops = {}
+        if self.subtask is not A_MULTI or corpus.has_enough(corpus.english):
+            crops[ENGLISH] = corpus.english_crops()
+        if self.subtask is A_MULTI:
+            crops[OTHER] = corpus.multilingual_crops()
+        elif corpus.others:
+            log.info("Left out %d texts that are not English.", len(corpus.others))
+        human_scores, perplexities = {}, []
+        for route, chosen in crops.items():
+            sample, folds = corpus.sample(
+                chosen, self.reader(route), len(self.subtask.classes), seed
+            )
+            del self._readers[route]
+            self.heads[route], held_out = fit_head(sample, folds, seed)
+            lengths = np.array([window.length for window in sample.windows])
+            judged_humans = (sample.labels == HUMAN) & (lengths >= self.heads[route].fewest_tokens)
+            human_scores[route] = probabilities(held_out.log_odds)[
+                judged_humans[held_out.rows], 1
+            ].tolist()
+            perplexities += [window.perplexity for window in sample.windows if window.perplexity]
+        report = {
+            "fewest_tokens": {route: head.fewest_tokens for route, head in self.heads.items()}
+        }
+        if not self.subtask.is_binary:
+            return Fit(perplexities=perplexities, report=report)
+        return Fit(self._rule(human_scores), perplexities, report)
+
+    def _rule(self, human_scores: dict[str, list[float]]) -> DecisionRule:
+        count, max_fpr = min(map(len, human_scores.values())), self.options["max_fpr"]
+        if max_fpr * (count + 1) < 1:
+            max_fpr = min(0.999, math.ceil(1000 / (count + 1)) / 1000)
+            log.warning("%d human texts support a false-positive rate of only %g.", count, max_fpr)
+        return DecisionRule.conformal(human_scores, max_fpr)
+
+    def save(self, folder: Path) -> None:
+        for route, head in self.heads.items():
+            head.save(folder / route)
+
+    def load(self, folder: Path) -> None:
+        self.heads = {
+            r: Head.load(folder / r) for r in (ENGLISH, OTHER) if (folder / f"{r}.json").exists()
+        }

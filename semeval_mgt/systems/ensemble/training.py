@@ -1,0 +1,89 @@
+"""From labelled texts to a head per language route, and the scores that calibrate it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from semeval_mgt.analysis.copies import opening
+from semeval_mgt.lm.spread import map_spread
+from semeval_mgt.systems.ensemble.crops import training_crop
+from semeval_mgt.systems.ensemble.experts import Sample
+from semeval_mgt.systems.ensemble.features import WindowReader
+from semeval_mgt.systems.ensemble.fitting import (
+    ALWAYS_TRAINED_ON,
+    SHORTEST_TRAINING_WINDOW,
+    assign_folds,
+    has_enough,
+    make_sample,
+)
+from semeval_mgt.systems.ensemble.windows import normalise
+from semeval_mgt.systems.system import text_hashes
+from semeval_mgt.task.language import ENGLISH, language_of
+from semeval_mgt.task.subtasks import HUMAN
+from semeval_mgt.training.examples import Examples
+
+# Text in other languages is scarce, so each gives more than one window.
+CROPS_PER_SCARCE_TEXT = 2
+
+
+@dataclass(frozen=True)
+class Crop:
+    """`domain` is held out as a whole; None marks a window that is only ever trained on."""
+
+    text: str
+    row: int
+    domain: str | None
+
+
+class Corpus:
+    def __init__(self, examples: Examples) -> None:
+        self.examples = examples
+        self.texts = [normalise(text) for text in examples.texts]
+        self.languages = [language_of(text) for text in self.texts]
+        self.english = [row for row, code in enumerate(self.languages) if code == ENGLISH]
+        self.others = [row for row, code in enumerate(self.languages) if code != ENGLISH]
+
+    def has_enough(self, rows: Sequence[int]) -> bool:
+        return has_enough([self.examples.labels[row] for row in rows])
+
+    def _crop(self, row: int, domain: str | None, draw: int = 0) -> Crop:
+        add_slips = self.examples.labels[row] == HUMAN and self.languages[row] == ENGLISH
+        return Crop(training_crop(self.texts[row], add_slips=add_slips, draw=draw), row, domain)
+
+    def english_crops(self) -> list[Crop]:
+        return [self._crop(row, self.examples.sources[row]) for row in self.english]
+
+    def multilingual_crops(self) -> list[Crop]:
+        """Languages are the domains here, and as much English again adds more generators."""
+        if not self.has_enough(self.others):
+            return self.english_crops()
+        crops = [
+            self._crop(row, self.languages[row], draw)
+            for row in self.others
+            for draw in range(CROPS_PER_SCARCE_TEXT)
+        ]
+        order = np.argsort(text_hashes(self.texts[row] for row in self.english))
+        extra = [self._crop(self.english[index], None) for index in order[: len(self.others)]]
+        # A short text's crops are the same window.
+        return list(dict.fromkeys(crops + extra))
+
+    def sample(
+        self, crops: list[Crop], reader: WindowReader, classes: int, seed: int
+    ) -> tuple[Sample, np.ndarray]:
+        """The crops' windows, and each one's fold."""
+        read = map_spread(reader, (crop.text for crop in crops), len(crops), "Reading")
+        pairs = [
+            (c, w)
+            for c, w in zip(crops, read, strict=True)
+            if w and w.length >= SHORTEST_TRAINING_WINDOW
+        ]
+        labels = [self.examples.labels[crop.row] for crop, _ in pairs]
+        domains = {i: crop.domain for i, (crop, _) in enumerate(pairs) if crop.domain is not None}
+        folds = np.full(len(pairs), ALWAYS_TRAINED_ON)
+        openings = [opening(self.texts[pairs[i][0].row]) for i in domains]
+        folds[list(domains)] = assign_folds(
+            np.array(labels)[list(domains)], list(domains.values()), openings, seed
+        )
+        generators = [self.examples.generators[crop.row] for crop, _ in pairs]
+        return make_sample([window for _, window in pairs], labels, generators, classes), folds

@@ -1,0 +1,131 @@
+"""A saved system: a folder of JSON and safetensors, with a format version and checksums."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from semeval_mgt.analysis.shift import Profile
+from semeval_mgt.errors import MgtError
+from semeval_mgt.systems.detector import Detector
+from semeval_mgt.systems.rule import DecisionRule
+from semeval_mgt.systems.system import System
+from semeval_mgt.task.output import check_writable, write_json
+from semeval_mgt.task.provenance import DataFile
+from semeval_mgt.task.stored import as_stored, file_hash, read_stored
+
+FORMAT = 1
+INDEX = "system.json"
+ARRAYS = "arrays.safetensors"
+DETECTOR = "detector"
+
+
+@dataclass(frozen=True)
+class Index:
+    """The content of system.json. `files` maps every other file to its SHA-256."""
+
+    format: int
+    system: str
+    subtask: str
+    options: dict[str, Any]
+    thresholds: dict[str, float]
+    max_fpr: float | None
+    profile: Profile | None
+    fitted_on: list[DataFile]
+    report: dict[str, Any]
+    files: dict[str, str]
+
+
+def is_saved_system(folder: Path) -> bool:
+    return (folder / INDEX).is_file()
+
+
+def check_destination(folder: Path, force: bool) -> None:
+    """Refuse, before any work is done, a folder that saving would damage."""
+    check_writable(folder / INDEX)
+    if is_saved_system(folder):
+        if not force:
+            raise MgtError(f"{folder} holds a finished system. Choose another -o, or add --force.")
+    elif (folder / DETECTOR).exists() and not (folder / ARRAYS).exists():
+        raise MgtError(f"{folder / DETECTOR} is in the way. Choose another -o.")
+
+
+def save_system(system: System, folder: Path) -> None:
+    """Any system already there stays whole until the new one is written in full."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".saving") as scratch:
+        staged = Path(scratch)
+        if system.folder and system.folder.exists():
+            shutil.copytree(system.folder, staged / DETECTOR, copy_function=shutil.copyfile)
+            (staged / DETECTOR).chmod(0o755)
+        else:
+            (staged / DETECTOR).mkdir()
+            system.detector.save(staged / DETECTOR)
+        arrays = {f"seen/{role}": np.unique(hashes) for role, hashes in system.seen.items()}
+        arrays |= {f"human/{group}": np.sort(s) for group, s in system.rule.human_scores.items()}
+        (staged / ARRAYS).write_bytes(safetensors.numpy.save(arrays))
+        files = sorted(file for file in staged.rglob("*") if file.is_file())
+        index = Index(
+            FORMAT,
+            system.name,
+            system.detector.subtask.name,
+            system.detector.options,
+            dict(system.rule.thresholds),
+            system.rule.max_fpr,
+            system.profile,
+            system.fitted_on,
+            system.report,
+            {file.relative_to(staged).as_posix(): file_hash(file) for file in files},
+        )
+        write_json(staged / INDEX, as_stored(index))
+        for name in (INDEX, DETECTOR):
+            if (folder / name).exists():
+                (folder / name).rename(staged / f"old-{name}")
+        for name in (ARRAYS, DETECTOR, INDEX):
+            (staged / name).replace(folder / name)
+
+
+def read_index(folder: Path) -> Index:
+    if not is_saved_system(folder):
+        raise MgtError(
+            f"{folder}: not a saved system, as it has no {INDEX}. "
+            "If training was interrupted, finish it with `train --resume`."
+        )
+    index = read_stored(folder / INDEX, Index, FORMAT)
+    if not index.thresholds or ARRAYS not in index.files:
+        raise MgtError(
+            f"{folder / INDEX}: the file is damaged (no threshold, or no list of files)."
+        )
+    for name, checksum in index.files.items():
+        if not (folder / name).is_file() or file_hash(folder / name) != checksum:
+            raise MgtError(f"{folder}: the saved system is damaged; {name} is missing or changed.")
+    return index
+
+
+def restore_system(folder: Path, index: Index, detector: Detector) -> System:
+    arrays = safetensors.numpy.load((folder / ARRAYS).read_bytes())
+
+    def under(prefix: str) -> dict[str, np.ndarray]:
+        return {
+            k.removeprefix(prefix): a for k, a in sorted(arrays.items()) if k.startswith(prefix)
+        }
+
+    human_scores = {group: scores.tolist() for group, scores in under("human/").items()}
+    detector.load(folder / DETECTOR)
+    return System(
+        index.system,
+        detector,
+        DecisionRule(index.thresholds, index.max_fpr, human_scores),
+        index.profile,
+        index.fitted_on,
+        under("seen/"),
+        index.report,
+        folder / DETECTOR,
+        hashlib.sha256(json.dumps(index.files).encode()).hexdigest(),
+    )

@@ -1,0 +1,83 @@
+"""A system is a detector, its decision rule and the record of what they were fitted on."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from semeval_mgt.analysis.shift import Profile
+from semeval_mgt.systems.detector import Detector, Score, Status
+from semeval_mgt.systems.rule import DecisionRule
+from semeval_mgt.task.provenance import DataFile
+from semeval_mgt.task.subtasks import HUMAN
+
+
+class Verdict(NamedTuple):
+    """A text that cannot be judged has label 0 (human) and no score."""
+
+    label: int
+    score: float | list[float] | None
+    status: Status
+    perplexity: float | None = None
+
+
+def text_hashes(texts: Iterable[str]) -> np.ndarray:
+    digests = (
+        hashlib.sha256(text.strip().encode("utf-8", "surrogatepass")).digest()[:8] for text in texts
+    )
+    return np.frombuffer(b"".join(digests), "<i8")
+
+
+@dataclass
+class System:
+    """`seen` holds hashes of the texts used for `training` and for `selection`."""
+
+    name: str
+    detector: Detector
+    rule: DecisionRule
+    profile: Profile | None = None
+    fitted_on: list[DataFile] = field(default_factory=list)
+    seen: dict[str, np.ndarray] = field(default_factory=dict)
+    report: dict[str, Any] = field(default_factory=dict)
+    folder: Path | None = None
+    weights_hash: str | None = None
+
+    def judge(self, texts: Sequence[str]) -> list[Verdict]:
+        """Label texts."""
+        if isinstance(texts, str):
+            raise TypeError("judge() takes a list of texts, not one string.")
+        scores = self.detector.checked_scores(texts)
+        if close := [row for row, score in enumerate(scores) if self._is_close(score)]:
+            exact = self._exact_detector.checked_scores([texts[row] for row in close])
+            for row, score in zip(close, exact, strict=True):
+                scores[row] = score
+        return [Verdict(self._label(s), s.value, s.status, s.perplexity) for s in scores]
+
+    def _is_close(self, score: Score) -> bool:
+        if score.value is None or not score.error:
+            return False
+        if isinstance(score.value, list):
+            runner_up, best = sorted(score.value)[-2:]
+            return best - runner_up <= score.error
+        return abs(score.value - self.rule.threshold(score.group)) <= score.error
+
+    def _label(self, score: Score) -> int:
+        if score.value is None:
+            return HUMAN
+        if isinstance(score.value, list):
+            return int(np.argmax(score.value))
+        return int(score.value >= self.rule.threshold(score.group))
+
+    @cached_property
+    def _exact_detector(self) -> Detector:
+        original = self.detector
+        exact = type(original)(
+            original.subtask, original.options, replace(original.runtime, precision="fp32")
+        )
+        if self.folder:
+            exact.load(self.folder)
+        return exact

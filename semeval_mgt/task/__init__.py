@@ -1,0 +1,1 @@
+"""The shared task: its subtasks, and reading, writing and finding its files."""

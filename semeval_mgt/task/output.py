@@ -1,0 +1,96 @@
+"""Writing files whole or not at all, and never over an input."""
+
+import json
+import os
+import shutil
+import sys
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from semeval_mgt.errors import MgtError
+from semeval_mgt.task.fields import RowId
+from semeval_mgt.task.jsonl import PIPE, PathLike
+
+
+def is_stream(path: PathLike) -> bool:
+    """Standard output, a device or a named pipe: written in place, with nothing beside it."""
+    special = Path(path).exists() and not Path(path).is_file() and not Path(path).is_dir()
+    return str(path) in (PIPE, "/dev/stdout") or special
+
+
+def _same_file(one: PathLike, other: PathLike) -> bool:
+    if Path(one).exists() and Path(other).exists():
+        return Path(one).samefile(other)
+    return Path(one).resolve() == Path(other).resolve()
+
+
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
+    """Refuse, before any work is done, outputs that would destroy an input or cannot be written."""
+    taken = [(path, "an input") for path in inputs if path and str(path) != PIPE]
+    for output in (path for path in outputs if path and not is_stream(path)):
+        for path, role in taken:
+            if _same_file(output, path):
+                raise MgtError(f"{output}: this file is also {role}. Choose another output.")
+        if Path(output).is_dir():
+            raise MgtError(f"{output}: a folder. Give a file name.")
+        check_writable(Path(output))
+        taken.append((output, "another output"))
+
+
+def check_writable(path: Path) -> None:
+    parent = next(folder for folder in path.resolve().parents if folder.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise MgtError(f"{path}: cannot write there; {parent} is not a writable folder.")
+
+
+@contextmanager
+def atomic_file(path: PathLike) -> Iterator[IO[bytes]]:
+    """A stream whose content replaces `path` only if the block finishes."""
+    if str(path) in (PIPE, "/dev/stdout"):
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    target = Path(path) if is_stream(path) else Path(path).resolve()
+    partial = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        if is_stream(path):
+            with target.open("wb") as stream:
+                yield stream
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("xb") as stream:
+            if target.exists():
+                shutil.copymode(target, partial)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise MgtError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+def write_jsonl(path: PathLike, records: Iterable[Mapping[str, Any]]) -> None:
+    import jsonlines
+
+    with atomic_file(path) as stream:
+        # ASCII escapes carry any text, half surrogate pairs too.
+        jsonlines.Writer(stream, dumps=json.JSONEncoder(allow_nan=False).encode).write_all(records)
+
+
+def write_json(path: PathLike, value: Any) -> None:
+    with atomic_file(path) as stream:
+        stream.write(json.dumps(value, indent=2, allow_nan=False).encode() + b"\n")
+
+
+def write_predictions(path: PathLike, ids: Iterable[RowId], labels: Iterable[int]) -> None:
+    """Write the task's prediction file: `id` and `label`, in the order given."""
+    pairs = zip(ids, labels, strict=True)
+    write_jsonl(path, ({"id": row_id, "label": int(label)} for row_id, label in pairs))

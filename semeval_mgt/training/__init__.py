@@ -1,0 +1,1 @@
+"""The fine-tuning run and its recipes. It knows no particular system."""

@@ -1,0 +1,181 @@
+"""Scoring and checking prediction files. Nothing here imports torch, numpy or scikit-learn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from semeval_mgt.errors import MgtError
+from semeval_mgt.feedback import log
+from semeval_mgt.scoring.labels import (
+    SLICE_FIELDS,
+    Gold,
+    read_gold,
+    read_predictions,
+    read_scores,
+    require_same_ids,
+)
+from semeval_mgt.scoring.result import Result, aligned_labels, evaluate
+from semeval_mgt.task.fields import RowId, text_of
+from semeval_mgt.task.jsonl import JsonlFile, PathLike
+from semeval_mgt.task.official import DEFAULT_DATA_DIR, find_official, require_official
+from semeval_mgt.task.rows import TextsHash, unique_records
+from semeval_mgt.task.subtasks import A_MONO, Subtask, get_subtask, subtask_of_file
+from semeval_mgt.workflows.manifests import (
+    PREDICTIONS_FILE,
+    Manifest,
+    find_manifest,
+    from_manifest,
+    newest_run,
+    scores_beside,
+)
+
+
+class PredictionFile:
+    """A prediction file, or a run's folder, with its manifest if it has one."""
+
+    def __init__(self, path: PathLike) -> None:
+        in_folder = Path(path, PREDICTIONS_FILE)
+        self.file = JsonlFile(in_folder if in_folder.is_file() else path)
+        self.name, self.path = self.file.name, self.file.path
+        self.manifest: Manifest | None = find_manifest(self.path)
+
+    def subtask(self, given: str | None) -> Subtask | None:
+        """The subtask given, else the manifest's, else the one that an official name implies."""
+        if given or not self.manifest:
+            return get_subtask(given) if given else subtask_of_file(self.name)
+        return get_subtask(self.manifest.subtask)
+
+    @property
+    def input(self) -> Path | None:
+        if self.manifest and self.manifest.input.path and self.path:
+            return from_manifest(self.manifest.input.path, self.path)
+        return None
+
+    def require_texts(self, file: str, texts_hash: str | None) -> None:
+        if self.manifest:
+            self.manifest.require_texts(self.name, file, texts_hash)
+
+
+@dataclass
+class Scored:
+    """Labels and scores in gold's order."""
+
+    result: Result
+    predicted: list[int]
+    scores: list[float | None] | None
+
+
+def open_gold(
+    file: JsonlFile,
+    predictions: Sequence[PredictionFile],
+    subtask: str | None,
+    fields: Sequence[str] = SLICE_FIELDS,
+    keep_texts: bool = False,
+) -> Gold:
+    known = next(filter(None, (each.subtask(subtask) for each in predictions)), None)
+    hash_texts = any(each.manifest for each in predictions)
+    gold = read_gold(file, known, fields, hash_texts=hash_texts, keep_texts=keep_texts)
+    if subtask is None:
+        origin = "the gold" if not known else "the manifest" if hash_texts else "the file's name"
+        log.info("Inferred subtask %s from %s.", gold.subtask.name, origin)
+    return gold
+
+
+def score_against(
+    predictions: PredictionFile,
+    gold: Gold,
+    *,
+    with_scores: bool = False,
+    scores: PathLike | None = None,
+) -> Scored:
+    scores = scores or (
+        scores_beside(predictions.path, predictions.manifest) if with_scores else None
+    )
+    read = read_predictions(predictions.file, gold.subtask, with_scores=with_scores and not scores)
+    predictions.require_texts(gold.name, gold.texts_hash)
+    predicted = aligned_labels(read, gold)
+    result = evaluate(predictions.name, predicted, gold)
+    result.caveats += predictions.manifest.caveats if predictions.manifest else []
+    if scores:
+        read.scores = read_scores(JsonlFile(scores))
+        require_same_ids(str(scores), read.scores, f"the gold {gold.name}", gold.labels)
+    return Scored(
+        result, predicted, [read.scores[key] for key in gold.labels] if read.scores else None
+    )
+
+
+def score(
+    predictions: PathLike | None = None,
+    gold: PathLike | None = None,
+    *,
+    subtask: str | None = None,
+    data_dir: PathLike = DEFAULT_DATA_DIR,
+    split: str = "dev",
+) -> Result:
+    """Score a prediction file; by default the newest run, against the file it was made from."""
+    file = PredictionFile(predictions or newest_run(get_subtask(subtask) if subtask else None))
+    gold_path = gold or _find_gold(file, subtask, data_dir, split)
+    if predictions is None or gold is None:
+        log.info(
+            "Scoring %s%s against %s.",
+            "" if predictions else "the newest run, ",
+            file.name,
+            gold_path,
+        )
+    return score_against(file, open_gold(JsonlFile(gold_path), [file], subtask)).result
+
+
+def _find_gold(file: PredictionFile, subtask: str | None, data_dir: PathLike, split: str) -> Path:
+    task = file.subtask(subtask) or A_MONO
+    if file.manifest is None:
+        return require_official(data_dir, task, split, labelled=True)
+    source = file.input
+    if source and source.is_file() and "label" in next(iter(JsonlFile(source)))[1]:
+        return source
+    is_test = source is not None and source.name == task.file_name("test")
+    if is_test and (released := find_official(data_dir, task, "test", labelled=True)):
+        return released
+    state = "has no labels" if source is None or source.exists() else "is gone"
+    raise MgtError(
+        f"{file.name} was made from {source or 'input'} which {state}. Name the gold with --gold."
+    )
+
+
+@dataclass(frozen=True)
+class Checked:
+    name: str
+    subtask: Subtask
+    labels: dict[RowId, int]
+    # With the id types of the input file, where one was given.
+    ids: list[RowId]
+
+
+def check_file(file: PredictionFile, subtask: Subtask, input_file: PathLike | None) -> Checked:
+    labels = read_predictions(file.file, subtask).labels
+    if input_file is None:
+        return Checked(file.name, subtask, labels, list(labels))
+    source, texts_hash, has_texts = JsonlFile(input_file), TextsHash(), True
+    ids: dict[RowId, RowId] = {}
+    for _, key, record in unique_records(source):
+        ids[key] = record["id"] if isinstance(record["id"], str) else key
+        if has_texts := has_texts and bool(file.manifest) and isinstance(record.get("text"), str):
+            texts_hash.add(key, text_of(record))
+    require_same_ids(file.name, labels, source.name, ids)
+    file.require_texts(source.name, texts_hash.hexdigest() if has_texts else None)
+    return Checked(file.name, subtask, {key: labels[key] for key in ids}, list(ids.values()))
+
+
+def check(
+    predictions: PathLike, input_file: PathLike | None = None, *, subtask: str | None = None
+) -> Checked:
+    """Validate a prediction file without gold, and its ids against `input_file` if given."""
+    file = PredictionFile(predictions)
+    task = file.subtask(subtask) or (subtask_of_file(input_file) if input_file else None)
+    if task is None:
+        task = read_gold(file.file, None, ()).subtask
+        log.info(
+            "Inferred subtask %s from the labels of %s; --subtask overrides it.",
+            task.name,
+            file.name,
+        )
+    return check_file(file, task, input_file)

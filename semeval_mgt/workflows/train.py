@@ -1,0 +1,161 @@
+"""Fitting a system and saving it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from semeval_mgt.analysis.shift import profile_of
+from semeval_mgt.errors import MgtError
+from semeval_mgt.feedback import log
+from semeval_mgt.lm.runtime import Runtime
+from semeval_mgt.lm.spread import gather, is_main_process, map_spread
+from semeval_mgt.systems.detector import Detector, Fit, Job
+from semeval_mgt.systems.registry import SYSTEMS, canonical_name, load_system, new_detector
+from semeval_mgt.systems.storage import check_destination, is_saved_system, read_index, save_system
+from semeval_mgt.systems.system import System, text_hashes
+from semeval_mgt.task.jsonl import PathLike
+from semeval_mgt.task.official import DEFAULT_DATA_DIR
+from semeval_mgt.task.output import write_json
+from semeval_mgt.task.stored import as_stored, read_stored
+from semeval_mgt.task.subtasks import get_subtask
+from semeval_mgt.workflows.inputs import Paths
+from semeval_mgt.workflows.training_data import TrainingData, read_training_data
+
+FORMAT = 1
+CHECKPOINTS = ".checkpoint"
+PLAN_FILE = "plan.json"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that decides what a run learns. A recipe file is one too, with `data` optional."""
+
+    format: int
+    system: str
+    subtask: str
+    options: dict[str, Any]
+    precision: str = ""
+    data: str = ""
+
+    @classmethod
+    def of(cls, name: str, detector: Detector, data: TrainingData) -> "Plan":
+        precision = detector.runtime.resolved().precision
+        return cls(
+            FORMAT,
+            name,
+            detector.subtask.name,
+            as_stored(detector.options),
+            precision,
+            data.fingerprint,
+        )
+
+    def require_same(self, earlier: "Plan", folder: Path) -> None:
+        now, then = ({**vars(plan), **plan.options, "options": None} for plan in (self, earlier))
+        changes = [
+            "the data"
+            if name == "data"
+            else f"{name.replace('_', '-')} ({then.get(name)} to {value})"
+            for name, value in now.items()
+            if value != then.get(name)
+        ]
+        if changes:
+            raise MgtError(f"Cannot resume {folder}: {', '.join(changes)} changed. Use another -o.")
+
+
+def train(
+    files: Paths = (),
+    *,
+    subtask: str,
+    system: str,
+    output: PathLike,
+    dev: PathLike | None = None,
+    recipe: PathLike | None = None,
+    label_from: str = "label",
+    resume: bool = False,
+    force: bool = False,
+    data_dir: PathLike = DEFAULT_DATA_DIR,
+    runtime: Runtime | None = None,
+    **options: Any,
+) -> System:
+    """Fit a system and save it in `output`. `options`, such as `epochs=3`, override `recipe`."""
+    name, task, folder = canonical_name(system), get_subtask(subtask), Path(output)
+    check_destination(folder, force or resume)
+    data = read_training_data(files, dev, task, label_from, data_dir)
+    if recipe:
+        options = read_stored(Path(recipe), Plan, FORMAT).options | options
+    detector = new_detector(name, task, options, runtime or Runtime())
+    data = data.split_for(detector)
+    plan, work = Plan.of(name, detector, data), folder / CHECKPOINTS
+    unfinished = (work / PLAN_FILE).exists()
+    if resume and not unfinished and is_saved_system(folder) and not force:
+        _require_finished_as_planned(plan, folder)
+        log.info("%s is already finished.", folder)
+        return load_system(folder, runtime=runtime)
+    if resume and unfinished:
+        plan.require_same(read_stored(work / PLAN_FILE, Plan, FORMAT), folder)
+    elif unfinished and any(work.glob("*.pt")) and not force:
+        raise MgtError(
+            f"{folder} holds an unfinished run. Go on with --resume, or drop it with --force."
+        )
+    gather(None)
+    with (
+        _working_in(work, plan, keep=resume and unfinished) if is_main_process() else nullcontext()
+    ):
+        gather(None)
+        fitted = _assemble(
+            plan, detector, detector.fit(Job(data.train, data.dev, work)) or Fit(), data
+        )
+        if is_main_process():
+            save_system(fitted, folder)
+    gather(None)
+    saved = load_system(folder, runtime=runtime)
+    if data.dev and "selection" not in saved.seen:
+        verdicts = map_spread(saved.judge, data.dev.texts, len(data.dev), "Dev")
+        right = sum(v.label == label for v, label in zip(verdicts, data.dev.labels, strict=True))
+        log.info("Dev accuracy %.4f.", right / len(verdicts))
+    return saved
+
+
+def _require_finished_as_planned(plan: Plan, folder: Path) -> None:
+    index = read_index(folder)
+    precision, data = (index.report.get(name, "") for name in ("precision", "data"))
+    plan.require_same(
+        Plan(FORMAT, index.system, index.subtask, index.options, precision, data), folder
+    )
+
+
+@contextmanager
+def _working_in(work: Path, plan: Plan, keep: bool) -> Iterator[None]:
+    work.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(work / "lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise MgtError(f"Another run is training into {work.parent}.") from None
+    try:
+        if not keep:
+            for old in (path for path in work.iterdir() if path.name != "lock"):
+                shutil.rmtree(old) if old.is_dir() else old.unlink()
+            write_json(work / PLAN_FILE, as_stored(plan))
+        yield
+    finally:
+        lock.release()
+    shutil.rmtree(work)
+
+
+def _assemble(plan: Plan, detector: Detector, fit: Fit, data: TrainingData) -> System:
+    seen = {"training": text_hashes(data.train.texts)}
+    files = [file for file in data.files if file.role == "training"]
+    # The built-in systems without epochs never look at the dev file.
+    if data.dev and ("dev_share" in detector.options or plan.system not in SYSTEMS):
+        seen["selection"], files = text_hashes(data.dev.texts), data.files
+    if "threshold" in fit.report:
+        log.info("Fitted the threshold %.4g.", fit.report["threshold"])
+    profile = profile_of(data.train.texts, data.train.labels, fit.perplexities)
+    report = fit.report | {"precision": plan.precision, "data": plan.data}
+    return System(plan.system, detector, fit.rule, profile, files, seen, report)

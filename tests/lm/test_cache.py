@@ -1,0 +1,69 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from support import cli, essay, python
+
+from semeval_mgt import Runtime, cache_info
+from semeval_mgt.lm.cache import cache_path
+from semeval_mgt.lm.models import CausalModels
+from semeval_mgt.lm.perplexity import PerplexityMeter
+
+TEXTS = [essay(0, n) for n in range(4)]
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    seen, original = [], CausalModels.__call__
+    monkeypatch.setattr(
+        CausalModels, "__call__", lambda self, ids: seen.extend(ids) or original(self, ids)
+    )
+    return seen
+
+
+def test_only_what_is_missing_is_computed(tiny, computed):
+    first = PerplexityMeter(tiny("gpt2"))(TEXTS[:3])
+    assert PerplexityMeter(tiny("gpt2"))(TEXTS)[:3] == first
+    assert len(computed) == cache_info().entries == 4
+    assert "4 entries" in cli("cache").stdout
+    Path("cache/mine.txt").touch()
+    assert "0 entries" in cli("cache", "--clear").stdout
+    assert Path("cache/mine.txt").exists()
+
+
+def test_the_key_covers_weights_window_and_precision(tiny, computed):
+    for seed, window, precision in (
+        (0, 64, "fp32"),
+        (1, 64, "fp32"),
+        (1, 32, "fp32"),
+        (1, 32, "bf16"),
+    ):
+        shutil.copytree(tiny("gpt2", seed=seed), "model", dirs_exist_ok=True)
+        PerplexityMeter("model", Runtime(precision=precision), window)(TEXTS[:1])
+    assert len(computed) == 4
+
+
+@pytest.mark.parametrize("fault", ["garbage", "flipped value", "unwritable"])
+def test_a_broken_cache_changes_no_result(tiny, fault, caplog):
+    expected = PerplexityMeter(tiny("gpt2"))(TEXTS)
+    if fault == "garbage":
+        cache_path().write_bytes(b"x" * 5000)
+    elif fault == "unwritable":
+        shutil.rmtree("cache")
+        Path("cache").touch()
+    else:
+        with closing(sqlite3.connect(cache_path())) as database, database:
+            database.execute("UPDATE statistics SET value = zeroblob(99)")
+    assert PerplexityMeter(tiny("gpt2"))(TEXTS) == expected
+    assert caplog.text.count("Cannot use the cache") == (fault != "flipped value")
+
+
+def test_a_cached_run_loads_no_model(tiny):
+    PerplexityMeter(tiny("gpt2"))(TEXTS)
+    script = (
+        "import sys; from semeval_mgt.lm.perplexity import PerplexityMeter; "
+        f"PerplexityMeter({tiny('gpt2')!r})({TEXTS!r}); print('transformers' in sys.modules)"
+    )
+    assert python("-c", script).stdout == "False\n"

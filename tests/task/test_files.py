@@ -1,0 +1,70 @@
+import errno
+import os
+from pathlib import Path
+
+import docx
+import pytest
+from support import labelled, read, write, write_texts
+
+from semeval_mgt import MgtError, write_predictions
+from semeval_mgt.task.demo import demo_rows
+from semeval_mgt.task.essays import Essays
+from semeval_mgt.task.official import find_official
+from semeval_mgt.task.output import check_outputs
+from semeval_mgt.task.subtasks import A_MONO
+
+
+def test_a_full_disk_leaves_the_old_file_and_no_partial_one(monkeypatch):
+    write_predictions("out/p.jsonl", ["b", 0], [1, 0])
+
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(MgtError, match=r"Cannot write out/p.jsonl: No space"):
+        write_predictions("out/p.jsonl", [1], [1])
+    assert [path.name for path in Path("out").iterdir()] == ["p.jsonl"]
+    assert read("out/p.jsonl") == [{"id": "b", "label": 1}, {"id": 0, "label": 0}]
+
+
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+def test_an_input_is_never_an_output_under_any_name(link):
+    link(Path("alias"), write_texts("in.jsonl", ["a"]))
+    with pytest.raises(MgtError, match="also an input"):
+        check_outputs(["alias"], ["in.jsonl"])
+
+
+def test_test_file_and_gold_are_told_apart_by_content():
+    gold = write("data/a/subtaskA_monolingual.jsonl", labelled(2))
+    test = write_texts("data/z/SubtaskA/subtaskA_monolingual.jsonl", ["a"])
+    assert find_official("data", A_MONO, "test") == test
+    assert find_official("data", A_MONO, "test", labelled=True) == gold
+    assert find_official("data", A_MONO, "dev") is None
+
+
+def test_essay_folder_names_what_it_skips(caplog):
+    Path("class/late").mkdir(parents=True)
+    Path("class/a.TXT").write_bytes("\ufeffCafé\r\nopen".encode())
+    Path("class/late/b.md").write_text("# Title")
+    document = docx.Document()
+    document.add_paragraph("First.")
+    document.add_table(1, 1).cell(0, 0).text = "In a table."
+    document.save("class/c.docx")
+    bad = {"d.pdf": b"%PDF", "e.docx": b"not a zip", "f.txt": "é".encode("utf-16")}
+    for name, content in bad.items():
+        Path("class", name).write_bytes(content)
+    assert [row[:2] for row in Essays(["class"])] == [
+        ("a.TXT", "Café\nopen"),
+        ("c.docx", "First.\nIn a table."),
+        ("late/b.md", "# Title"),
+    ]
+    assert all(f"Skipped class/{name}" in caplog.text for name in bad)
+
+
+def test_the_demo_takes_its_human_half_from_python():
+    from pydoc_data.topics import topics
+
+    documentation = set(" ".join(topics.values()).split())
+    human = [row["text"].split() for row in demo_rows() if row["label"] == 0]
+    assert len(human) == len(demo_rows()) / 2
+    assert all(len(words) > 60 and documentation.issuperset(words) for words in human)

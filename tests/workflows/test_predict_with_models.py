@@ -1,0 +1,243 @@
+import json
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from support import (
+    AWKWARD,
+    SHARED,
+    cli,
+    column,
+    essay,
+    labelled,
+    needs_shared,
+    python,
+    read,
+    refusal,
+    start,
+    write,
+    write_texts,
+)
+
+import semeval_mgt
+from semeval_mgt import Runtime
+from semeval_mgt.lm.perplexity import PerplexityMeter
+
+RUN = Path("submissions/A-mono/perplexity/dev")
+PLUG_IN = """
+from semeval_mgt import Detector, Fit
+
+class Keyword(Detector):
+    word = "dog"
+
+    def fit(self, job):
+        self.word = job.train.texts[1].split()[1]
+        return Fit()
+
+    def score(self, texts):
+        return [float(self.word in text) for text in texts]
+
+    def save(self, folder):
+        (folder / "word.txt").write_text(self.word)
+
+    def load(self, folder):
+        self.word = (folder / "word.txt").read_text()
+
+class Broken(Detector):
+    def score(self, texts):
+        return [float("nan")] * len(texts)
+"""
+
+
+@pytest.fixture
+def system(tiny):
+    return ["--system", "perplexity", "--lm", tiny("gpt2"), "--threshold", 560]
+
+
+def test_first_run_without_data_is_a_demo():
+    assert (
+        "semeval-mgt download"
+        in cli("predict", "--subtask", "A-mono", "--system", "perplexity").stderr
+    )
+    scored = cli("score")
+    assert "demo-not-a-submission.jsonl" in scored.stderr and "This is the demo" in scored.stdout
+    assert "demo" in refusal(
+        "submit", "submissions/demo/demo-not-a-submission.jsonl", "-o", "s.zip"
+    )
+    assert "No subtaskA_dev" in refusal("predict", "-o", "subtask_a_monolingual.jsonl")
+
+
+def test_a_run_on_official_data_and_its_manifest(system):
+    dev = write("data/SubtaskA/subtaskA_dev_monolingual.jsonl", labelled(6)[::-1])
+    assert cli("predict", *system).stdout == f"{RUN / 'predictions.jsonl'}\n"
+    assert [list(row) for row in read(RUN / "predictions.jsonl")] == [["id", "label"]] * 6
+    assert column(RUN / "predictions.jsonl", "id") == [5, 4, 3, 2, 1, 0]
+    manifest = json.loads((RUN / "manifest.json").read_text())
+    assert manifest["settings"]["thresholds"] == {"all": 560} and "torch" in manifest["versions"]
+    assert f"newest run, {RUN / 'predictions.jsonl'} against {dev}" in cli("score").stderr
+    cli("predict", *system)
+    assert "other settings" in refusal("predict", *system, "--threshold", 5)
+    write(dev, labelled(6, start=50))
+    assert "different texts" in refusal("score")
+    assert "different texts" in refusal("check", RUN / "predictions.jsonl", "--input", dev)
+    assert "other input" in refusal("predict", *system)
+    cli("predict", *system, "--force")
+    assert semeval_mgt.score().rows == 6
+
+
+def test_bad_input_stops_before_any_model_is_looked_for():
+    write("in.jsonl", [{"id": 0, "text": "fine"}, {"id": 1}])
+    assert "in.jsonl, line 2" in refusal("predict", "in.jsonl", "--system", "./absent")
+
+
+def test_data_is_never_overwritten(system):
+    source, other = write_texts("in.jsonl", ["a b"]), write_texts("other.jsonl", ["c d"])
+    assert "also an input" in refusal("predict", source, *system, "-o", source)
+    assert "holds texts" in refusal("predict", source, *system, "-o", other)
+    assert "another output" in refusal("predict", source, *system, "-o", "x", "--scores", "x")
+    assert "in both" in refusal("predict", source, other, *system, "-o", "x")
+
+
+def test_awkward_texts_through_a_pipe(system):
+    content = write_texts("in.jsonl", AWKWARD).read_bytes()
+    result = cli("predict", "-", *system, "-o", "-", "--scores", "s.jsonl", stdin=content)
+    assert [json.loads(line)["label"] for line in result.stdout.splitlines()][1:4] == [0, 0, 0]
+    short, judged, part = "too short", "judged", "partly read"
+    assert column("s.jsonl", "status") == [
+        judged,
+        short,
+        short,
+        short,
+        judged,
+        judged,
+        part,
+        judged,
+        part,
+    ]
+    assert "3 too short" in result.stderr
+
+
+@needs_shared
+def test_shared_awkward_texts_with_real_gpt2():
+    cli(
+        "predict",
+        SHARED / "cases/predict/awkward_texts.jsonl",
+        "--system",
+        "perplexity",
+        "--scores",
+        "s",
+    )
+    assert [row["id"] for row in read("s") if row["score"] is None] == [1, 2, 3]
+
+
+def test_rows_near_the_threshold_are_settled_in_fp32(tiny):
+    lm, text = tiny("gpt2"), essay(0, 0)
+    exact, rough = (
+        PerplexityMeter(lm, Runtime(precision=p))([text])[0].value for p in ("fp32", "bf16")
+    )
+    assert exact != rough
+    between = (exact + rough) / 2
+    system = semeval_mgt.load_system(
+        "perplexity", lm=[lm], threshold=between, runtime=Runtime(precision="bf16")
+    )
+    assert system.judge([text])[0][:2] == (int(exact <= between), -exact)
+
+
+def test_the_papers_threshold_is_only_for_gpt2(tiny):
+    assert "its own calibration" in refusal(
+        "predict", "--text", "a b", "--system", "perplexity", "--lm", tiny("gpt2")
+    )
+    assert "pip install '.[paper]'" in refusal(
+        "predict", "--text", "a b", "--system", "paper-perplexity"
+    )
+
+
+def test_train_fits_the_threshold_and_predict_warns_of_a_shift(tiny):
+    rows = labelled(120)
+    values = [each.value for each in PerplexityMeter(tiny("gpt2"))([row["text"] for row in rows])]
+    middle = sorted(values)[60]
+    rows = [row | {"label": int(value < middle)} for row, value in zip(rows, values, strict=True)]
+    fitted = semeval_mgt.train(
+        write("t.jsonl", rows), subtask="A-mono", system="perplexity", lm=tiny("gpt2"), output="m"
+    )
+    assert sorted(values)[59] < fitted.report["threshold"] < middle
+    (quiet,) = semeval_mgt.predict(write("held.jsonl", labelled(60, 700)), system="m")
+    (loud,) = semeval_mgt.predict(write("long.jsonl", labelled(60, 700, sentences=30)), system="m")
+    assert quiet.warnings == []
+    assert any("Length in characters has moved" in warning for warning in loud.warnings)
+
+
+def test_perplexity_command_with_two_models(tiny):
+    lms = ["--lm", tiny("gpt2"), "--lm", tiny("llama")]
+    shown = cli(
+        "perplexity", write("in.jsonl", labelled(4)), *lms, "-o", "out", "--plot", "p.svg"
+    ).stdout
+    assert [list(row) for row in read("out")] == [["id", "perplexity", "tokens", "lm"]] * 8
+    human = column("out", "perplexity")[0:4:2]
+    assert f"{sum(human) / 2:,.2f}" in next(
+        line for line in shown.splitlines() if " human " in line
+    )
+    assert "<svg" in Path("p.svg").read_text()
+
+
+def test_a_users_detector_plugs_in_from_outside_the_package():
+    Path("mine.py").write_text(PLUG_IN)
+    rows = labelled(4)
+    write("t.jsonl", [row | {"corpus": "elsewhere"} for row in rows])
+    assert "not one finite number" in refusal("predict", "t.jsonl", "--system", "mine:Broken")
+    cli("train", "t.jsonl", "--subtask", "A-mono", "--system", "mine:Keyword", "-o", "m")
+    write_texts("in.jsonl", ["dog", rows[1]["text"]])
+    done = python(
+        "-P", "-m", "semeval_mgt", "predict", "in.jsonl", "--system", "m", "-o", "p.jsonl"
+    )
+    assert column("p.jsonl", "label") == [0, 1], done.stderr
+    assert (
+        "competition forbids"
+        in cli("submit", "p.jsonl", "--input", "in.jsonl", "-o", "s.zip").stderr
+    )
+    index = Path("m/system.json")
+    index.write_text(index.read_text().replace("mine:Keyword", "m.payload:X"))
+    assert "never run" in refusal("predict", "in.jsonl", "--system", "m")
+
+
+@pytest.mark.parametrize("kill", [signal.SIGINT, signal.SIGKILL])
+def test_a_killed_prediction_leaves_no_file_and_keeps_its_work(system, kill):
+    process = start("predict", write("in.jsonl", labelled(3000)), *system, "-o", "out/p.jsonl")
+    while not semeval_mgt.cache_info().entries and process.poll() is None:
+        time.sleep(0.02)
+    process.send_signal(kill)
+    assert "Traceback" not in process.communicate()[1]
+    assert process.returncode != 0 and not Path("out").exists()
+    assert 0 < semeval_mgt.cache_info().entries < 3000
+
+
+def test_two_runs_share_the_cache_and_a_closed_pipe_is_quiet(system):
+    write("in.jsonl", labelled(300))
+    one, two, piped = (start("predict", "in.jsonl", *system, "-o", out) for out in ("a", "b", "-"))
+    piped.stdout.close()
+    notes = [process.communicate()[1] for process in (one, two)] + [piped.stderr.read()]
+    piped.wait()
+    assert not [
+        note for note in notes if "Traceback" in note or "Cannot use" in note or "Broken" in note
+    ]
+    assert read("a") == read("b")
+
+
+def test_offline_with_and_without_the_model():
+    assert "snapshots" in cli("download", "--system", "perplexity").stdout
+    command = [
+        "-m",
+        "semeval_mgt",
+        "predict",
+        "--text",
+        "The ferry left.",
+        "--system",
+        "perplexity",
+    ]
+    offline = os.environ | {"HF_HUB_OFFLINE": "1"}
+    assert "text 1" in python(*command, env=offline).stdout
+    missing = python(*command, env=offline | {"HF_HUB_CACHE": "empty"})
+    assert missing.returncode == 1 and "Traceback" not in missing.stderr
+    assert "semeval-mgt download --system" in missing.stderr
