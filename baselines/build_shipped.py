@@ -14,7 +14,7 @@ from semeval_mgt.cli.main import as_command
 from semeval_mgt.systems.registry import SHIPPED
 from semeval_mgt.task.output import write_jsonl
 
-ENGLISH = ["mono_train-sample-by-domain", "wide-train-sample", "sampled-machine-text"]
+ENGLISH = ["mono_train-sample", "wide-train-sample", "sampled-machine-text"]
 ENSEMBLES = {
     "A-mono": ENGLISH,
     "A-multi": [*ENGLISH, "multi_train-sample", "multilingual_polished-sample"],

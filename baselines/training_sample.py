@@ -46,7 +46,7 @@ def in_text_order(rows: Iterable[dict[str, Any]]) -> Rows:
 def with_domains(rows: Rows) -> Rows:
     return [
         row
-        | {"source": next(d for d, pattern in DOMAINS.items() if re.search(pattern, row["source"]))}
+        | {"domain": next(d for d, pattern in DOMAINS.items() if re.search(pattern, row["source"]))}
         for row in rows
     ]
 
@@ -57,9 +57,8 @@ def training_files(data: Path, sampled: Path) -> dict[str, Rows]:
     others = [row for row in balanced_rows(data / "task/multi_train.jsonl") if row["lang"] != "en"]
     extra = [row.fields for file in sorted(sampled.glob("*.jsonl")) for row in read_rows(file)]
     return {
-        "mono_train-sample": english,
         "multi_train-sample": others,
-        "mono_train-sample-by-domain": with_domains(english),
+        "mono_train-sample": with_domains(english),
         "wide-train-sample": with_domains(balanced_rows(data / "wide/train.jsonl")),
         "sampled-machine-text": with_domains(extra),
         "multilingual_polished-sample": balanced_rows(data / "wide/multilingual_polished.jsonl"),

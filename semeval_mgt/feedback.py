@@ -20,7 +20,7 @@ SECONDS_PER_LOG_LINE = 60.0
 
 @contextmanager
 def progress(description: str, total: int, unit: str = "texts") -> Iterator[Callable[[int], None]]:
-    """Yield a function that counts finished items: a bar on a terminal, a line a minute in a log."""
+    """Yield a counter of finished items: a bar on a terminal, a line a minute in a log."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 

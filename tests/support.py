@@ -28,7 +28,7 @@ AWKWARD = [
     "The ferry left at noon and nobody waved from the pier that day.",
     "",
     " \n\t ",
-    "the",
+    "a",
     "It ends with <|endoftext|> and </s> and <pad> as plain words.",
     "One\u2028row\x85only, with odd breaks in the middle of it.",
     "渡轮中午开走了。" * 400,

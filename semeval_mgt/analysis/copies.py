@@ -43,7 +43,7 @@ def _sketch(text: str) -> list[int]:
 
 @dataclass(frozen=True)
 class Copy:
-    """Row numbers in the two files, and the estimated share of word runs that they have in common."""
+    """Row numbers in the two files, and the estimated share of word runs in common."""
 
     row: int
     original: int

@@ -47,8 +47,8 @@ def find_reversals(distributions: Sequence[Distribution]) -> list[str]:
         if flipped and one[0].lm == other[0].lm:
             below, above = (one, other) if gaps[flipped[0]][0] < 0 else (other, one)
             sentences.append(
-                f"The classes' order reverses under {one[0].lm}: by {' and '.join(flipped)}, machine "
-                f"perplexity is below human in {below[0].file} and above it in {above[0].file}. "
-                "A threshold fitted on one will not carry over to the other."
+                f"The classes' order reverses under {one[0].lm}: by {' and '.join(flipped)}, "
+                f"machine perplexity is below human in {below[0].file} and above it in "
+                f"{above[0].file}. A threshold fitted on one will not carry over to the other."
             )
     return sentences

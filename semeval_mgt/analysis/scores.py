@@ -29,7 +29,7 @@ class OperatingPoint:
 
 @dataclass(frozen=True)
 class ScoreAnalysis:
-    """`reliability` pairs a mean score with the share of machine texts; only probabilities have it."""
+    """`reliability`, for probabilities only, pairs a mean score with the machine share."""
 
     auc: float
     auc_interval: tuple[float, float]
@@ -41,7 +41,7 @@ class ScoreAnalysis:
 
 
 def auc_with_interval(human: np.ndarray, machine: np.ndarray) -> tuple[float, tuple[float, float]]:
-    """DeLong's interval, from where each score places among the other class. Inputs are sorted."""
+    """DeLong's interval. Inputs are sorted."""
     places = [
         (np.searchsorted(other, own, "left") + np.searchsorted(other, own, "right"))
         / (2 * len(other))
@@ -67,8 +67,8 @@ def score_faults(human: np.ndarray, machine: np.ndarray) -> tuple[bool, list[str
     auc, _ = auc_with_interval(human, machine)
     if auc < 0.5:
         return True, [
-            f"The scores look reversed: human texts score higher than machine ones (AUC {auc:.3f}). "
-            "Higher must mean machine."
+            "The scores look reversed: human texts score higher than machine ones "
+            f"(AUC {auc:.3f}). Higher must mean machine."
         ]
     return True, []
 

@@ -66,7 +66,7 @@ def format_checker(first: tuple[str, ...], more: tuple[str, ...]) -> None:
 @click.option("--model", "-m", required=True, help="The encoder: a hub name or a folder.")
 @click.option("--prediction_file_path", "-p", "output", required=True, help="Where predictions go.")
 def baseline(train: str, test: str, subtask: str, model: str, output: str) -> None:
-    """Fine-tune the organisers' baseline, keep it beside the predictions, and label the test file."""
+    """Fine-tune the organisers' baseline, label the test file, and keep the model beside it."""
     from pathlib import Path
 
     from semeval_mgt.task.output import check_outputs

@@ -27,7 +27,7 @@ def blocked_attention(
     attention_mask: Tensor | None,
     **options: Any,
 ) -> tuple[Tensor, None]:
-    """Inputs are (batch, heads, tokens, width). Causal blocks skip the keys that they cannot see."""
+    """Inputs are (batch, heads, tokens, width). Causal blocks skip keys that they cannot see."""
     if any(options.get(name) is not None for name in ("softcap", "position_bias", "s_aux")):
         return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
     batch, heads, length, width = query.shape
@@ -35,8 +35,9 @@ def blocked_attention(
     causal = attention_mask is None and getattr(module, "is_causal", False)
     # Softmax ignores a shift of all keys, and smaller scores lose less to bf16 rounding.
     key = key - key[:, :, 1:9].mean(2, keepdim=True) if length > 1 else key
-    keys, values = key.to(torch.bfloat16).contiguous(), value.to(torch.bfloat16).contiguous()
-    queries = (query * (options.get("scaling") or width**-0.5)).to(torch.bfloat16)
+    dtype = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
+    keys, values = key.to(dtype).contiguous(), value.to(torch.bfloat16).contiguous()
+    queries = (query * (options.get("scaling") or width**-0.5)).to(dtype)
     if attention_mask is not None and attention_mask.dtype == torch.bool:
         attention_mask = torch.where(attention_mask, 0.0, -torch.inf).to(torch.bfloat16)
     output = values.new_empty(batch, length, heads, values.shape[-1])
@@ -50,6 +51,8 @@ def blocked_attention(
             scores[..., start:] += _FUTURE[:rows, :rows]
         elif attention_mask is not None:
             scores += attention_mask.expand(-1, -1, length, -1)[:, :, start:stop]
-        mixed = scores.softmax(-1).view(batch, groups, -1, seen) @ values[:, :, :seen]
+        mixed = (
+            scores.softmax(-1).to(values.dtype).view(batch, groups, -1, seen) @ values[:, :, :seen]
+        )
         output[:, start:stop] = mixed.view(batch, heads, rows, -1).transpose(1, 2)
     return output, None

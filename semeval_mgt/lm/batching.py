@@ -91,5 +91,7 @@ def _pool(workers: int, threads_each: int) -> ThreadPoolExecutor:
         # torch sets up a new thread on first use, which would undo the limit if it came later.
         torch.get_num_threads()
         torch.set_num_threads(threads_each)
+        # Sharp attention makes denormal numbers, which are slow. This affects only this thread.
+        torch.set_flush_denormal(True)
 
     return ThreadPoolExecutor(workers, initializer=limit_threads)

@@ -3,6 +3,7 @@
 The residual stream and the norms stay in fp32, and only matrix products run in bf16.
 """
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
@@ -43,23 +44,24 @@ def autocast(runtime: Runtime) -> AbstractContextManager[Any]:
 
 
 class TunedLinear(nn.Module):
-    """Weights cast once and, on a CPU, packed once into oneDNN's layout."""
+    """On a CPU this runs on oneDNN. bf16 weights are packed once; fp32 ones are not copied."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None, runtime: Runtime) -> None:
         super().__init__()
         self.dtype = DTYPES[runtime.precision]
-        self.packed = uses_onednn(runtime)
+        self.on_onednn = uses_onednn(runtime)
         self.activation = ("none", "")
         # oneDNN adds an fp32 bias at no cost.
-        bias_dtype = torch.float32 if self.packed else self.dtype
+        bias_dtype = torch.float32 if self.on_onednn else self.dtype
         self.bias = None if bias is None else bias.detach().to(runtime.device, bias_dtype)
-        self.weight = weight.detach().to(runtime.device, self.dtype).contiguous()
-        if self.packed:
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, TYPICAL_ROWS)
+        self.weight = weight.detach().to(runtime.device, self.dtype)
+        if self.on_onednn and self.dtype == torch.bfloat16:
+            pack = torch.ops.mkldnn._reorder_linear_weight
+            self.weight = pack(self.weight.contiguous(), TYPICAL_ROWS)
 
     def forward(self, inputs: Tensor) -> Tensor:
         inputs = inputs.to(self.dtype)
-        if not self.packed:
+        if not self.on_onednn:
             return nn.functional.linear(inputs, self.weight, self.bias)
         name, algorithm = self.activation
         linear = torch.ops.mkldnn._linear_pointwise.default
@@ -67,23 +69,37 @@ class TunedLinear(nn.Module):
         return output
 
 
-def tune(model: Any, runtime: Runtime) -> Any:
-    """Turn an fp32 model into an inference-only one on the runtime's device, in place."""
+def tune(model: Any, runtime: Runtime, exact: Sequence[nn.Module] = ()) -> Any:
+    """Turn a model into an inference-only one on the runtime's device, in place.
+
+    The `exact` modules stay in fp32, and so does a head: logits in bf16 would have three digits.
+    """
     model.eval().requires_grad_(False)
     # Older architectures reach into their layers' weights; they run as they are, under autocast.
     if model.is_backend_compatible():
-        body = set(model.base_model.modules())
+        rounded = set(model.base_model.modules()) - {m for each in exact for m in each.modules()}
         for parent in list(model.modules()):
-            # Logits in bf16 would have three digits, so a head keeps fp32.
             _swap_linear_layers(
-                parent, runtime if parent in body else replace(runtime, precision="fp32")
+                parent, runtime if parent in rounded else replace(runtime, precision="fp32")
             )
         on_fast_cpu = uses_onednn(runtime) and runtime.precision == "bf16"
         if on_fast_cpu and model.config._attn_implementation == "sdpa":
             from semeval_mgt.lm.attention import register_blocked_attention
 
             model.set_attn_implementation(register_blocked_attention())
-    return model.to(runtime.device)
+    for module in exact:
+        _run_without_autocast(module, runtime)
+    return model.to(runtime.device, torch.float32)
+
+
+def _run_without_autocast(module: Any, runtime: Runtime) -> None:
+    forward = module.forward
+
+    def exact_forward(*inputs: Any, **options: Any) -> Any:
+        with autocast(replace(runtime, precision="fp32")):
+            return forward(*inputs, **options)
+
+    module.forward = exact_forward
 
 
 def _swap_linear_layers(parent: nn.Module, runtime: Runtime) -> None:

@@ -12,7 +12,7 @@ from semeval_mgt.errors import MgtError
 from semeval_mgt.lm.batching import pad_right
 from semeval_mgt.lm.hub import ModelFiles
 from semeval_mgt.lm.layers import autocast, tune
-from semeval_mgt.lm.pretrained import load_pretrained
+from semeval_mgt.lm.pretrained import load_pretrained, open_causal_model
 from semeval_mgt.lm.runtime import Runtime
 from semeval_mgt.lm.vocabulary import Logits, TiledHead, full_logits, token_statistics
 
@@ -35,10 +35,10 @@ def layers_at(depths: Sequence[float], layer_count: int) -> list[int]:
 
 class CausalModel:
     def __init__(self, files: ModelFiles, runtime: Runtime) -> None:
-        model = load_pretrained(transformers.AutoModelForCausalLM, files.folder)
+        model, self._checkpoint = open_causal_model(files, runtime)
         self.runtime = runtime
         plain = _has_plain_head(model, files.name)
-        self.body = tune(model.base_model if plain else model, runtime)
+        self.body = tune(model.base_model if plain else model, runtime, _sensitive_layers(model))
         self.head = TiledHead(model.get_output_embeddings(), runtime) if plain else None
 
     def __call__(
@@ -52,6 +52,12 @@ class CausalModel:
         if self.head is None:
             return full_logits(output.logits, ids), states
         return self.head(output.last_hidden_state, ids, with_own_tokens), states
+
+
+def _sensitive_layers(model: Any) -> list[nn.Module]:
+    """GPT-2 amplifies rounding in its early attention: on lists, a log-probability moved by 1."""
+    blocks = model.base_model.h if model.config.model_type == "gpt2" else []
+    return [block.attn for block in blocks[: len(blocks) // 2]]
 
 
 @torch.no_grad()

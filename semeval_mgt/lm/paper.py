@@ -3,6 +3,7 @@
 import importlib
 import math
 import os
+import warnings
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
@@ -32,12 +33,11 @@ class LmpplMeter:
     def __init__(self, lm: str, runtime: Runtime, window: int) -> None:
         require_paper_environment()
         self.files = find_model(lm)
-        self.reference = self.files.reference
         self.device = runtime.resolved().device
         self.window = min(window, self.files.max_tokens or window)
 
     @cached_property
-    def _scorer(self) -> Any:
+    def scorer(self) -> Any:
         # Importing lmppl would limit later work to one thread.
         with mock.patch.dict(os.environ):
             module: Any = importlib.import_module("lmppl.ppl_recurrent_lm")
@@ -45,7 +45,8 @@ class LmpplMeter:
         module.internet_connection = lambda: False
         module.tqdm = lambda batches: batches
         gpus = int(self.device.startswith("cuda"))
-        scorer = module.LM(str(self.files.folder), trust_remote_code=False, num_gpus=gpus)
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            scorer = module.LM(str(self.files.folder), trust_remote_code=False, num_gpus=gpus)
         scorer.tokenizer.model_max_length = self.window
         return scorer
 
@@ -54,7 +55,7 @@ class LmpplMeter:
         readable = [
             row for row, each in enumerate(tokens) if len(each.ids) > 1 and texts[row].strip()
         ]
-        values = self._scorer.get_perplexity(
+        values = self.scorer.get_perplexity(
             [well_formed(texts[row]) for row in readable],
             batch_size=max(1, TOKENS_PER_BATCH // self.window),
         )

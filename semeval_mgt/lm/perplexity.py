@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from semeval_mgt.lm.readers import DEFAULT_WINDOW, Arrays, CausalReader
 from semeval_mgt.lm.runtime import Runtime
 
 DEFAULT_LM = "openai-community/gpt2"
+# In a shorter text, rounding errors have too few tokens to average out over.
+FEWEST_TOKENS_FOR_BF16 = 64
 
 
 class Perplexity(NamedTuple):
@@ -29,14 +32,23 @@ class PerplexityMeter:
         self, lm: str = DEFAULT_LM, runtime: Runtime | None = None, window: int = DEFAULT_WINDOW
     ) -> None:
         self.reader = CausalReader([lm], runtime or Runtime(), window)
-        self.reference = self.reader.files[0].reference
+        self.exact_reader = CausalReader(
+            [lm], replace(self.reader.runtime, precision="fp32"), window
+        )
 
     def __call__(self, texts: Sequence[str]) -> list[Perplexity]:
+        reads = self.reader.read(texts)
+        short = [row for row, read in enumerate(reads) if len(read["ids"]) < FEWEST_TOKENS_FOR_BF16]
+        if short and self.reader.runtime.precision != "fp32":
+            for row, read in zip(
+                short, self.exact_reader.read([texts[row] for row in short]), strict=True
+            ):
+                reads[row] = read
         return [
             Perplexity(
                 perplexity_of(read) if "log_prob" in read and text.strip() else None,
                 len(read["ids"]),
                 bool(read["truncated"][0]),
             )
-            for text, read in zip(texts, self.reader.read(texts), strict=True)
+            for text, read in zip(texts, reads, strict=True)
         ]

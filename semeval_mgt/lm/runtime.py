@@ -66,6 +66,6 @@ def _has_fast_bf16(device: str) -> bool:
     import torch
 
     if device.startswith("cuda"):
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     # Without these instructions bf16 is emulated, and slower than fp32.
     return device == "cpu" and torch.cpu._is_avx512_bf16_supported()

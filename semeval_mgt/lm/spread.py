@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import time
 from collections.abc import Callable, Iterable, Sequence
 from datetime import timedelta
 from itertools import islice
@@ -39,9 +40,16 @@ def join_processes() -> None:
             torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count())
         backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
         distributed.init_process_group(backend, timeout=LONGEST_WAIT)
-        atexit.register(
-            lambda: distributed.is_initialized() and distributed.destroy_process_group()
-        )
+        atexit.register(_leave_processes)
+
+
+def _leave_processes() -> None:
+    import torch.distributed as distributed
+
+    # Gloo's threads need the interpreter to free the last exchange, and abort if it has gone.
+    time.sleep(0.3)
+    if distributed.is_initialized():
+        distributed.destroy_process_group()
 
 
 def gather(value: Item) -> list[Item]:

@@ -29,8 +29,8 @@ class TiledHead:
 
     def __init__(self, head: nn.Linear, runtime: Runtime) -> None:
         self.dtype = DTYPES[runtime.precision]
-        self.weight = head.weight.detach().to(runtime.device)
-        self.bias = None if head.bias is None else head.bias.detach().to(runtime.device)
+        self.weight = head.weight.detach().to(runtime.device, torch.float32)
+        self.bias = None if head.bias is None else head.bias.detach().to(self.weight)
         # Softmax ignores the mean row, and removing it shrinks the rounding error.
         self.mean_row = self.weight.mean(0)
         size = CPU_TILE if runtime.device == "cpu" else GPU_TILE

@@ -1,17 +1,21 @@
 """What `compare` prints."""
 
-import os
+from itertools import takewhile
 from pathlib import PurePath
 
 from semeval_mgt.render.blocks import Line, Table, percent
 from semeval_mgt.workflows.compare import Comparison, Entry
 
 
+def _shared_length(parts: list[tuple[str, ...]]) -> int:
+    return len(list(takewhile(lambda names: len(set(names)) == 1, zip(*parts, strict=False))))
+
+
 def _short_names(paths: list[str]) -> dict[str, str]:
     """Leave out the folders, and the file name, that all the paths share."""
     parts = [PurePath(path).parts for path in paths]
-    start = len(os.path.commonprefix([each[:-1] for each in parts]))
-    end = len(os.path.commonprefix([each[start + 1 :][::-1] for each in parts]))
+    start = _shared_length([each[:-1] for each in parts])
+    end = _shared_length([each[start + 1 :][::-1] for each in parts])
     kept = ("/".join(each[start : len(each) - end]).removesuffix(".jsonl") for each in parts)
     return dict(zip(paths, kept, strict=True))
 

@@ -31,9 +31,7 @@ def score_blocks(result: Result) -> list[Block]:
         ]
     if result.rank:
         blocks.append(
-            Line(
-                f"On the official test this would have ranked {result.rank.place} among {result.rank.teams} teams."
-            )
+            Line(f"This would have ranked {result.rank.place} among {result.rank.teams} teams.")
         )
     if confusion:
         blocks += [

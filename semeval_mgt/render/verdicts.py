@@ -55,8 +55,9 @@ def verdict_blocks(run: Run) -> list[Block]:
         expected = "This threshold is not calibrated, so its rate of false flags is unknown."
     else:
         expected = (
-            f"Among {judged:,} honest text{'s' * (judged != 1)}, expect up to {judged * rate:,.2f} false "
-            f"flags ({100 * rate:g}%) if they are like the calibration texts."
+            f"Among {judged:,} honest text{'s' * (judged != 1)}, expect up to "
+            f"{judged * rate:,.2f} false flags ({100 * rate:g}%) if they are like the "
+            "calibration texts."
         )
     table = Table(f"Verdicts of {system.name}", ["text", "verdict", figure], rows, text_columns=2)
     return [table, Line(f"{expected} A flag is not proof.")] if judged else [table]

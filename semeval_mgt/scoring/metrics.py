@@ -48,7 +48,7 @@ class Confusion:
 
     @property
     def per_class(self) -> dict[int, ClassScore]:
-        """Labels found in gold or predictions, with 0 for what is undefined, as the organisers do."""
+        """Labels found in gold or predictions, with 0 where undefined, as the organisers do."""
         scores = {}
         for label, row in enumerate(self.counts):
             right, actual, predicted = row[label], sum(row), sum(r[label] for r in self.counts)

@@ -49,7 +49,8 @@ def detector_class(name: str) -> type[Detector]:
         found = _plug_in(name)
     else:
         raise MgtError(
-            f"Unknown system {name!r}. Use {', '.join(SYSTEMS)}, a saved system's folder, or module:Class."
+            f"Unknown system {name!r}. Use {', '.join(SYSTEMS)}, "
+            "a saved system's folder, or module:Class."
         )
     found.check_environment()
     detector: type[Detector] = found
@@ -133,9 +134,9 @@ def _revisions(references: Sequence[str]) -> list[str]:
 
 def _needs_own_calibration(name: str) -> str:
     return (
-        f"{name} has no threshold for this language model and subtask: each needs its own calibration. "
-        f"Run `semeval-mgt train --system {name} --lm ... -o DIR` on labelled texts, or "
-        "`semeval-mgt calibrate` on human ones, and then use --system DIR."
+        f"{name} has no threshold for this language model and subtask: each needs its own "
+        f"calibration. Run `semeval-mgt train --system {name} --lm ... -o DIR` on labelled texts, "
+        "or `semeval-mgt calibrate` on human ones, and then use --system DIR."
     )
 
 
@@ -191,8 +192,8 @@ def _open_named(
             f" For the folder of that name, use --system ./{name}." if Path(name).is_dir() else ""
         )
         raise MgtError(
-            f"{name} must be trained for subtask {subtask.name} first: `semeval-mgt train --subtask "
-            f"{subtask.name} --system {name} -o DIR`, then --system DIR.{folder}"
+            f"{name} must be trained for subtask {subtask.name} first: `semeval-mgt train "
+            f"--subtask {subtask.name} --system {name} -o DIR`, then --system DIR.{folder}"
         )
     detector = new_detector(name, subtask, {"lm": lm} if lm else {}, runtime)
     rule = detector.default_rule()

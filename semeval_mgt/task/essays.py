@@ -17,7 +17,7 @@ def is_essays(path: PathLike) -> bool:
 
 
 class Essays:
-    """Files, and folders searched recursively. A folder's unreadable files are named and skipped."""
+    """Files, and folders at any depth. A folder's unreadable files are named and skipped."""
 
     def __init__(self, paths: Sequence[PathLike]) -> None:
         self.name = ", ".join(map(str, paths))

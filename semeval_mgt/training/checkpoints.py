@@ -57,7 +57,7 @@ class Checkpoints:
 
     @contextmanager
     def catching_signals(self) -> Iterator[None]:
-        """SIGTERM or Ctrl-C asks for a stop after the current step. A second Ctrl-C does not wait."""
+        """SIGTERM or Ctrl-C stops after the current step. A second Ctrl-C does not wait."""
 
         def ask_to_stop(number: int, _frame: object) -> None:
             if self._stop_asked and number == signal.SIGINT:

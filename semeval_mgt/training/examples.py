@@ -11,7 +11,7 @@ from semeval_mgt.errors import MgtError
 
 @dataclass(frozen=True)
 class Examples:
-    """`sources` and `generators` are each row's `source` and `model`, or "" where it has none."""
+    """`sources` holds each row's `domain` or `source`, `generators` its `model`; else ""."""
 
     texts: Sequence[str]
     labels: Sequence[int]

@@ -106,8 +106,8 @@ class FineTuning:
 
     def _best_epoch(self) -> int:
         by_loss = self.recipe.select_by == "loss"
-        merits = [-epoch["loss"] if by_loss else epoch["macro_f1"] for epoch in self.history]
-        return int(np.argmax(merits)) + 1 if merits else 0
+        merits = [(0 if by_loss else each["macro_f1"], -each["loss"]) for each in self.history]
+        return merits.index(max(merits)) + 1 if merits else 0
 
     def _finished(self) -> bool:
         done = len(self.history)

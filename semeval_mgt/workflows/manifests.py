@@ -61,7 +61,8 @@ class Manifest:
     @property
     def caveats(self) -> list[str]:
         notes = [
-            f"Not a held-out result: {count:,} of these {self.input.rows:,} texts were used for {role}."
+            f"Not a held-out result: {count:,} of these {self.input.rows:,} texts were used "
+            f"for {role}."
             for role, count in self.seen.items()
             if count
         ]

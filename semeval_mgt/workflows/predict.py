@@ -94,7 +94,7 @@ def _run(system: System, source: Source, found: Survey, destination: Destination
     count = len(found.ids)
     verdicts = map_spread(system.judge, _unchanged_texts(source, found), count, "Predicting")
     run = Run(system, source, found.ids, verdicts, _shifts(system, source, verdicts))
-    hashes = text_hashes(row.text for row in source) if system.seen else []
+    hashes = text_hashes(row.text for row in (source if system.seen else ()))
     seen = {role: int(np.isin(hashes, known).sum()) for role, known in system.seen.items()}
     if is_main_process():
         write_run(run, destination, found, seen)

@@ -28,7 +28,7 @@ class TrainingData:
     files: list[DataFile]
 
     def split_for(self, detector: Detector) -> "TrainingData":
-        """Hold rows out of train, if the detector chooses among epochs and no dev file was given."""
+        """Hold rows out of train, if the detector chooses among epochs and has no dev file."""
         if self.dev or "dev_share" not in detector.options:
             return self
         kept, held = hold_out(
@@ -55,11 +55,14 @@ def describe(name: str, rows: Sequence[Row], role: str) -> DataFile:
 
 
 def _examples(rows: Sequence[Row]) -> Examples:
-    def column(name: str) -> list[str]:
-        return [str(row.fields.get(name) or "") for row in rows]
+    def column(*names: str) -> list[str]:
+        return [str(next(filter(None, map(row.fields.get, names)), "")) for row in rows]
 
     return Examples(
-        [r.text for r in rows], [r.label or 0 for r in rows], column("source"), column("model")
+        [r.text for r in rows],
+        [r.label or 0 for r in rows],
+        column("domain", "source"),
+        column("model"),
     )
 
 

@@ -35,10 +35,10 @@ def test_only_what_is_missing_is_computed(tiny, computed):
 
 def test_the_key_covers_weights_window_and_precision(tiny, computed):
     for seed, window, precision in (
-        (0, 64, "fp32"),
-        (1, 64, "fp32"),
-        (1, 32, "fp32"),
-        (1, 32, "bf16"),
+        (0, 99, "fp32"),
+        (1, 99, "fp32"),
+        (1, 70, "fp32"),
+        (1, 70, "bf16"),
     ):
         shutil.copytree(tiny("gpt2", seed=seed), "model", dirs_exist_ok=True)
         PerplexityMeter("model", Runtime(precision=precision), window)(TEXTS[:1])

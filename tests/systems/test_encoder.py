@@ -126,7 +126,7 @@ def test_fusion_learns_from_perplexity_alone(recipe, tiny, monkeypatch):
 
 def test_subtask_b_takes_labels_from_the_model_field(recipe):
     write("train.jsonl", [r | {"model": "dolly"} if r["label"] else r for r in labelled(90)])
-    command = train("finetune", "model", *recipe, "--epochs", 8, subtask="B")
+    command = train("finetune", "model", *recipe, "--epochs", 16, "--patience", 9, subtask="B")
     assert "--label-from model" in refusal(*command)
     cli(*command, "--label-from", "model")
     assert {len(each) for each in scores("model")} == {6}

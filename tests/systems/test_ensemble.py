@@ -132,7 +132,7 @@ def test_essays_get_a_table_and_an_explanation(small_models):
     )
     Path("class").mkdir()
     for name, text in {
-        "[b]ann.txt": essay(1, 900, 14),
+        "[b]ann.txt": essay(1, 900, 16),
         "bo.md": "Too short.",
         "cy.pdf": "",
     }.items():

@@ -42,7 +42,8 @@ def test_report_spells_out_errors_within_80_columns():
         (range(5), "3 ids of the gold gold.jsonl have no prediction (missing: 5, 6, 7)"),
         (
             range(1, 9),
-            "id 0 is missing: the gold gold.jsonl has it, and it has no prediction; id 8 is unknown",
+            "id 0 is missing: the gold gold.jsonl has it, and it has no prediction; "
+            "id 8 is unknown",
         ),
         ([*range(8), 0], "id 0 is on lines 1 and 9"),
     ],

@@ -129,7 +129,7 @@ class Ensemble(Detector):
             log.info("Left out %d texts that are not English.", len(corpus.others))
         human_scores, perplexities = {}, []
         for route, chosen in crops.items():
-            sample, folds = corpus.sample(
+            sample, folds, _ = corpus.sample(
                 chosen, self.reader(route), len(self.subtask.classes), seed
             )
             del self._readers[route]

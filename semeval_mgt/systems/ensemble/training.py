@@ -70,8 +70,8 @@ class Corpus:
 
     def sample(
         self, crops: list[Crop], reader: WindowReader, classes: int, seed: int
-    ) -> tuple[Sample, np.ndarray]:
-        """The crops' windows, and each one's fold."""
+    ) -> tuple[Sample, np.ndarray, list[Crop]]:
+        """The windows of the crops that are long enough, with each one's fold and crop."""
         read = map_spread(reader, (crop.text for crop in crops), len(crops), "Reading")
         pairs = [
             (c, w)
@@ -86,4 +86,5 @@ class Corpus:
             np.array(labels)[list(domains)], list(domains.values()), openings, seed
         )
         generators = [self.examples.generators[crop.row] for crop, _ in pairs]
-        return make_sample([window for _, window in pairs], labels, generators, classes), folds
+        sample = make_sample([window for _, window in pairs], labels, generators, classes)
+        return sample, folds, [crop for crop, _ in pairs]

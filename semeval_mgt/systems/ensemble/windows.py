@@ -39,7 +39,7 @@ def normalise(text: str) -> str:
 
 
 def cut(encoded: bytes, start: int, stop: int) -> str:
-    """The words between two byte offsets, less any final mark, which betrays how a corpus was cut."""
+    """The words between two byte offsets. A final mark only betrays how a corpus was cut."""
     start, stop = _word_boundary(encoded, start), _word_boundary(encoded, stop)
     return encoded[start:stop].decode(errors="ignore").strip().rstrip(".,;:!?\"'。 ")
 
