@@ -8,15 +8,8 @@ work=models/small
 mkdir -p $work
 
 for track in mono multi; do
-  python - "$data/${track}_train.jsonl" $work/$track <<'PYTHON'
-import random, sys
-from pathlib import Path
-
-rows = Path(sys.argv[1]).read_bytes().splitlines(keepends=True)
-random.Random(0).shuffle(rows)
-Path(f"{sys.argv[2]}_train-2000.jsonl").write_bytes(b"".join(rows[:2000]))
-Path(f"{sys.argv[2]}_train-held-out.jsonl").write_bytes(b"".join(rows[2000:2300]))
-PYTHON
+  python baselines/sample_rows.py "$data/${track}_train.jsonl" 0 2000 >$work/${track}_train-2000.jsonl
+  python baselines/sample_rows.py "$data/${track}_train.jsonl" 2000 2300 >$work/${track}_train-held-out.jsonl
 done
 
 run() {

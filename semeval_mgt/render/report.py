@@ -21,7 +21,7 @@ def threshold_blocks(scores: ScoreAnalysis) -> list[Block]:
     rows = [
         [
             p.name,
-            f"{p.threshold:.5g}",
+            f"{p.threshold:.6g}" if p.detected.count + p.false_positives.count else "above all",
             percent(p.false_positives),
             percent_with_interval(p.detected),
             percent(p.accuracy),

@@ -12,6 +12,7 @@ import msgspec
 
 from semeval_mgt.analysis.shift import Profile
 from semeval_mgt.errors import MgtError
+from semeval_mgt.feedback import log
 from semeval_mgt.lm.hub import find_model
 from semeval_mgt.lm.runtime import Runtime
 from semeval_mgt.systems.detector import Detector
@@ -39,6 +40,14 @@ SYSTEMS = {
 
 def canonical_name(name: str) -> str:
     return name.lower() if name.lower() in SYSTEMS else name
+
+
+def saved_folder(system: PathLike | None) -> Path | None:
+    """The folder that `--system` means, if any. A saved system wins over a built-in name."""
+    if not isinstance(system, str):
+        return system
+    is_built_in = system.lower() in SYSTEMS and not is_saved_system(Path(system))
+    return Path(system) if system and Path(system).is_dir() and not is_built_in else None
 
 
 def detector_class(name: str) -> type[Detector]:
@@ -153,11 +162,13 @@ def load_system(
     if threshold is not None and max_fpr is not None:
         raise MgtError("Give --threshold or --max-fpr, not both.")
     lm = [lm] if isinstance(lm, str) else lm
-    name = str(system) if isinstance(system, Path) else canonical_name(system or DEFAULT_SYSTEM)
     wanted, runtime = get_subtask(subtask) if subtask else None, runtime or Runtime()
-    if isinstance(system, Path) or (name not in SYSTEMS and Path(name).is_dir()):
-        loaded = _open_saved(Path(name), wanted, lm, runtime)
+    if folder := saved_folder(system):
+        if system in SYSTEMS:
+            log.info("Using the saved system in ./%s, not the built-in one.", system)
+        loaded = _open_saved(folder, wanted, lm, runtime)
     else:
+        name = canonical_name(str(system or DEFAULT_SYSTEM))
         loaded = _open_named(name, wanted or A_MONO, lm, runtime, threshold is not None)
     if threshold is None and max_fpr is None:
         return loaded
@@ -188,12 +199,9 @@ def _open_named(
     ):
         return _open_saved(shipped, subtask, lm, runtime)
     if not kind.scores_untrained:
-        folder = (
-            f" For the folder of that name, use --system ./{name}." if Path(name).is_dir() else ""
-        )
         raise MgtError(
             f"{name} must be trained for subtask {subtask.name} first: `semeval-mgt train "
-            f"--subtask {subtask.name} --system {name} -o DIR`, then --system DIR.{folder}"
+            f"--subtask {subtask.name} --system {name} -o DIR`, then --system DIR."
         )
     detector = new_detector(name, subtask, {"lm": lm} if lm else {}, runtime)
     rule = detector.default_rule()
@@ -207,7 +215,7 @@ def _open_named(
 def models_needed(system: PathLike, subtask: str | None) -> list[str]:
     """What predicting with a saved system reads, or what predicting and training a named one do."""
     name = canonical_name(str(system))
-    if name not in SYSTEMS and Path(name).is_dir():
+    if saved_folder(system):
         return load_system(system, subtask).detector.required_models()
     kind = detector_class(name)
     needed = []

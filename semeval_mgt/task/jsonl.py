@@ -87,7 +87,7 @@ class JsonlFile:
             if not line.startswith("{"):
                 raise self.error(number, _not_an_object(line)) from None
             where = (
-                f"{error.msg}, column {error.colno}"
+                f"{error.msg.removesuffix(' at')} at column {error.colno}"
                 if isinstance(error, json.JSONDecodeError)
                 else error
             )

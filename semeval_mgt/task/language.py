@@ -6,11 +6,11 @@ SNIPPET_CHARACTERS = 200
 _READ_AS_ENGLISH = ("en", "pcm", "sco")
 
 
-def language_of(text: str) -> str:
-    """An ISO 639 code, from the start, the middle and the end of the text."""
+def language_of(text: str, size: int = SNIPPET_CHARACTERS) -> str:
+    """An ISO 639 code, from `size` characters at the start, the middle and the end of the text."""
     import py3langid
 
-    size, middle = SNIPPET_CHARACTERS, len(text) // 2
+    middle = len(text) // 2
     if len(text) > 3 * size:
         text = f"{text[:size]} {text[middle - size // 2 : middle + size // 2]} {text[-size:]}"
     language = str(py3langid.classify(text)[0])

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
-from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from semeval_mgt.errors import MgtError
 from semeval_mgt.feedback import log
 from semeval_mgt.lm.runtime import Runtime
 from semeval_mgt.lm.spread import gather, is_main_process, map_spread
-from semeval_mgt.systems.registry import load_system
+from semeval_mgt.systems.registry import load_system, saved_folder
 from semeval_mgt.systems.system import System, Verdict, text_hashes
 from semeval_mgt.task.demo import demo_rows
 from semeval_mgt.task.jsonl import PathLike
@@ -66,7 +65,7 @@ def predict(
 
     loaded, is_demo = None, False
     if not sources:
-        if subtask is None and system and Path(system).is_dir():
+        if subtask is None and saved_folder(system):
             loaded = open_system()
             task = loaded.detector.subtask
         # A file that the user names could be taken for a submission, so the demo never goes there.

@@ -86,6 +86,12 @@ def test_shipped_head_does_not_judge_what_it_cannot(shipped):
     assert all(v.label == 0 and v.score is None for v in verdicts if v.status != "partly read")
 
 
+def test_foreign_passages_do_not_reach_the_english_head(shipped):
+    english = " ".join(row["text"] for row in demo_rows()[:2])
+    (verdict,) = shipped.judge([f"{english} {GERMAN * 8}"])
+    assert (verdict.label, verdict.status) == (0, "partly read")
+
+
 def test_shipped_multilingual_head_judges_other_languages():
     (verdict,) = semeval_mgt.load_system(subtask="A-multi").judge([GERMAN * 2])
     assert verdict.status == "judged" and 0 < verdict.score < 1

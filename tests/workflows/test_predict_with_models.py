@@ -160,11 +160,17 @@ def test_train_fits_the_threshold_and_predict_warns_of_a_shift(tiny):
     middle = sorted(values)[60]
     rows = [row | {"label": int(value < middle)} for row, value in zip(rows, values, strict=True)]
     fitted = semeval_mgt.train(
-        write("t.jsonl", rows), subtask="A-mono", system="perplexity", lm=tiny("gpt2"), output="m"
+        write("t.jsonl", rows),
+        subtask="A-mono",
+        system="perplexity",
+        lm=tiny("gpt2"),
+        output="perplexity",
     )
     assert sorted(values)[59] < fitted.report["threshold"] < middle
-    (quiet,) = semeval_mgt.predict(write("held.jsonl", labelled(60, 700)), system="m")
-    (loud,) = semeval_mgt.predict(write("long.jsonl", labelled(60, 700, sentences=30)), system="m")
+    (quiet,) = semeval_mgt.predict(write("held.jsonl", labelled(60, 700)), system="perplexity")
+    (loud,) = semeval_mgt.predict(
+        write("long.jsonl", labelled(60, 700, sentences=30)), system="perplexity"
+    )
     assert quiet.warnings == []
     assert any("Length in characters has moved" in warning for warning in loud.warnings)
 

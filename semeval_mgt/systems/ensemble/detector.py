@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -17,12 +17,18 @@ from semeval_mgt.systems.ensemble.features import Window, WindowReader
 from semeval_mgt.systems.ensemble.head import Head
 from semeval_mgt.systems.ensemble.windows import normalise, split_windows
 from semeval_mgt.systems.rule import DecisionRule, require_rate
-from semeval_mgt.task.language import ENGLISH, language_of
+from semeval_mgt.task.language import ENGLISH, SNIPPET_CHARACTERS, language_of
 from semeval_mgt.task.subtasks import A_MULTI, HUMAN, Subtask
 
 OTHER = "other"
 # Looking at the worst half gives a human text more chances to be flagged; this pays for them.
 PART_PENALTY = 1.0
+
+
+class Routed(NamedTuple):
+    route: str
+    windows: list[str]
+    whole: bool
 
 
 def combine_windows(log_odds: Tensor) -> Tensor:
@@ -68,44 +74,43 @@ class Ensemble(Detector):
         return self._readers[route]
 
     def score(self, texts: Sequence[str]) -> list[Score]:
-        plain = [normalise(text) for text in texts]
-        routes = [
-            ENGLISH if ENGLISH in self.heads and language_of(t) == ENGLISH else OTHER for t in plain
-        ]
+        routed = [self._route(text) for text in texts]
         by_route = {
-            route: iter(
-                self._score_route(
-                    route, [t for t, r in zip(plain, routes, strict=True) if r == route]
-                )
-            )
-            for route in sorted(set(routes))
+            route: iter(self._score_route(route, [each for each in routed if each.route == route]))
+            for route in sorted({each.route for each in routed})
         }
-        return [next(by_route[route]) for route in routes]
+        return [next(by_route[each.route]) for each in routed]
 
-    def _score_route(self, route: str, texts: list[str]) -> list[Score]:
+    def _route(self, text: str) -> Routed:
+        """The English head never sees a foreign window, which it could take for machine text."""
+        windows, whole = split_windows(normalise(text))
+        size = SNIPPET_CHARACTERS // min(len(windows), 2)
+        english = [window for window in windows if language_of(window, size) == ENGLISH]
+        if ENGLISH in self.heads and 2 * len(english) >= len(windows):
+            return Routed(ENGLISH, english, whole and len(english) == len(windows))
+        return Routed(OTHER, windows, whole)
+
+    def _score_route(self, route: str, texts: list[Routed]) -> list[Score]:
         if route not in self.heads:
             # The language of a few words is a guess, so they are too short before they are foreign.
-            limit, tokenizer = (
-                self.heads[ENGLISH].fewest_tokens,
-                self.reader(ENGLISH).encoder.tokenizer,
+            tokenizer = self.reader(ENGLISH).encoder.tokenizer
+            openings = tokenizer.encode(
+                [each.windows[0] for each in texts], self.heads[ENGLISH].fewest_tokens
             )
             foreign = Score(None, Status.UNSUPPORTED_LANGUAGE)
-            return [
-                foreign if truncated else TOO_SHORT
-                for _, truncated in tokenizer.encode(texts, limit)
-            ]
-        head, split = self.heads[route], [split_windows(text) for text in texts]
-        read = iter(self.reader(route)([window for windows, _ in split for window in windows]))
-        per_text = [[window for _ in windows if (window := next(read))] for windows, _ in split]
+            return [foreign if opening.truncated else TOO_SHORT for opening in openings]
+        head = self.heads[route]
+        read = iter(self.reader(route)([window for each in texts for window in each.windows]))
+        per_text = [[window for _ in each.windows if (window := next(read))] for each in texts]
         per_text = [w if sum(x.length for x in w) >= head.fewest_tokens else [] for w in per_text]
         if not any(per_text):
             return [TOO_SHORT] * len(texts)
-        log_odds = head([window for windows in per_text for window in windows]).split(
-            list(map(len, per_text))
-        )
+        log_odds = head([window for windows in per_text for window in windows])
         return [
-            self._score(route, windows, odds, whole) if windows else TOO_SHORT
-            for windows, odds, (_, whole) in zip(per_text, log_odds, split, strict=True)
+            self._score(route, windows, odds, each.whole) if windows else TOO_SHORT
+            for each, windows, odds in zip(
+                texts, per_text, log_odds.split(list(map(len, per_text))), strict=True
+            )
         ]
 
     def _score(self, route: str, windows: list[Window], log_odds: Tensor, whole: bool) -> Score:
