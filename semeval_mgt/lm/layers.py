@@ -3,6 +3,7 @@
 The residual stream and the norms stay in fp32, and only matrix products run in bf16.
 """
 
+import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -30,6 +31,10 @@ ONEDNN_ACTIVATIONS = {
     "SiLUActivation": ("swish", ""),
 }
 TYPICAL_ROWS = 512
+
+# oneDNN keeps a kernel per shape, and its default of 1,024 grows to a third of a gigabyte.
+for _setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_setting, "128")
 
 
 def uses_onednn(runtime: Runtime) -> bool:

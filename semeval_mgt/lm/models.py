@@ -14,7 +14,7 @@ from semeval_mgt.lm.hub import ModelFiles
 from semeval_mgt.lm.layers import autocast, tune
 from semeval_mgt.lm.pretrained import load_pretrained, open_causal_model
 from semeval_mgt.lm.runtime import Runtime
-from semeval_mgt.lm.vocabulary import Logits, TiledHead, full_logits, token_statistics
+from semeval_mgt.lm.vocabulary import Bf16Head, Logits, TiledHead, full_logits, token_statistics
 
 Arrays = dict[str, np.ndarray]
 
@@ -39,7 +39,8 @@ class CausalModel:
         self.runtime = runtime
         plain = _has_plain_head(model, files.name)
         self.body = tune(model.base_model if plain else model, runtime, _sensitive_layers(model))
-        self.head = TiledHead(model.get_output_embeddings(), runtime) if plain else None
+        head = Bf16Head if runtime.precision == "bf16" else TiledHead
+        self.head = head(model.get_output_embeddings(), runtime) if plain else None
 
     def __call__(
         self, ids: Tensor, with_own_tokens: bool, depths: Sequence[float]

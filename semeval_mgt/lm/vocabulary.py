@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from semeval_mgt.lm.layers import DTYPES, TunedLinear
+from semeval_mgt.lm.layers import TunedLinear
 from semeval_mgt.lm.runtime import Runtime
 
 CPU_TILE = 256
@@ -25,29 +25,47 @@ class Logits(NamedTuple):
 
 
 class TiledHead:
-    """A model's output layer, cut into tiles that stay in the core's cache."""
+    """A model's output layer, cut into tiles that stay in the core's cache. It copies nothing."""
 
     def __init__(self, head: nn.Linear, runtime: Runtime) -> None:
-        self.dtype = DTYPES[runtime.precision]
         self.weight = head.weight.detach().to(runtime.device, torch.float32)
-        self.bias = None if head.bias is None else head.bias.detach().to(self.weight)
-        # Softmax ignores the mean row, and removing it shrinks the rounding error.
-        self.mean_row = self.weight.mean(0)
+        no_bias = self.weight.new_zeros(len(self.weight))
+        self.bias = no_bias if head.bias is None else head.bias.detach().to(self.weight)
         size = CPU_TILE if runtime.device == "cpu" else GPU_TILE
-        every_id = torch.arange(len(self.weight), device=runtime.device)
-        self.tiles = [TunedLinear(self._rows(ids), None, runtime) for ids in every_id.split(size)]
+        self.tiles = self._cut(
+            zip(self.weight.split(size), self.bias.split(size), strict=True), runtime
+        )
 
-    def _rows(self, ids: Tensor) -> Tensor:
-        """Weights with two more columns: the bias, and a 1 that applies the position's shift."""
-        rows = nn.functional.pad(self.weight[ids] - self.mean_row, (0, 2), value=1.0)
-        rows[..., -2] = 0.0 if self.bias is None else self.bias[ids]
-        return rows.to(self.dtype)
+    def _cut(self, parts: Iterable[tuple[Tensor, Tensor]], runtime: Runtime) -> list[TunedLinear]:
+        return [TunedLinear(weight, bias, runtime) for weight, bias in parts]
 
     def __call__(self, hidden: Tensor, ids: Tensor, with_own_tokens: bool) -> Logits:
-        own_rows = self._rows(ids)
-        states = nn.functional.pad(hidden.to(self.dtype), (0, 2), value=1.0)
+        rows, bias = self.weight[ids], self.bias[ids]
+        shift = ((hidden * rows.roll(-1, 1)).sum(-1) + bias.roll(-1, 1))[..., None]
+        own = hidden @ rows.mT + bias[:, None] - shift if with_own_tokens else None
+        tiles = (tile.forward(hidden).sub_(shift) for tile in self.tiles)
+        return Logits(torch.zeros_like(bias), tiles, own)
+
+
+class Bf16Head(TiledHead):
+    """The same in bf16, arranged so that the logits that matter are small, and so precise."""
+
+    def _cut(self, parts: Iterable[tuple[Tensor, Tensor]], runtime: Runtime) -> list[TunedLinear]:
+        # Softmax ignores the mean row.
+        self.mean_row = self.weight.mean(0)
+        return [TunedLinear(self._rows(weight, bias), None, runtime) for weight, bias in parts]
+
+    def _rows(self, weight: Tensor, bias: Tensor) -> Tensor:
+        """Weights with two more columns: the bias, and a 1 that applies the position's shift."""
+        rows = nn.functional.pad(weight - self.mean_row, (0, 2), value=1.0)
+        rows[..., -2] = bias
+        return rows.bfloat16()
+
+    def __call__(self, hidden: Tensor, ids: Tensor, with_own_tokens: bool) -> Logits:
+        own_rows = self._rows(self.weight[ids], self.bias[ids])
+        states = nn.functional.pad(hidden.bfloat16(), (0, 2), value=1.0)
         actual = (states[..., :-1].float() * own_rows.roll(-1, 1)[..., :-1].float()).sum(-1)
-        # Shifted inside the product, likely tokens get logits near 0, where bf16 is precise.
+        # The shift goes inside the product, before its result is rounded.
         states[..., -1] = -actual
         own = (states @ own_rows.mT).float() if with_own_tokens else None
         tiles = (tile.forward(states).float() for tile in self.tiles)
