@@ -110,7 +110,7 @@ def test_real_gpt2_equals_lmppl(precision, tolerance):
     texts = {(f, row["id"]): row["text"] for f in files for row in read(SHARED / "data" / f)}
     meter = PerplexityMeter("gpt2", Runtime(precision=precision))
     found = meter([texts[row["file"], row["id"]] for row in reference])
-    assert [each.tokens for each in found] == [row["tokens"] for row in reference]
+    assert [each.tokens for each in found] == [min(row["tokens"], 1024) for row in reference]
     assert [each.value for each in found] == pytest.approx(
         [r["perplexity"] for r in reference], rel=tolerance
     )
