@@ -63,7 +63,8 @@ class ZeroShot(Detector):
 class FastDetectGpt(ZeroShot):
     """How many standard deviations likelier the text is than the model's own samples would be."""
 
-    default_lms = SMOLLM_PAIR[1:]
+    # On training data the base model separates the classes far better than its tuned sibling.
+    default_lms = SMOLLM_PAIR[:1]
     statistics = ("log_prob", "entropy", "variance")
 
     @staticmethod

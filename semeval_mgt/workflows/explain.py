@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from semeval_mgt.systems.system import System, Verdict
 
-SHORTEST_PASSAGE_BYTES = 350
+# A passage is long enough at either size; bytes serve dense scripts such as Chinese.
+ENOUGH_CHARACTERS, ENOUGH_BYTES = 400, 720
 _SENTENCE = re.compile(
     r".{1,600}?(?:[.!?؟۔][\"'”’)]*\s+|[。！？]\s*|\Z)|.{1,600}\s|.{1,600}", re.DOTALL
 )
@@ -20,7 +21,8 @@ def split_passages(text: str) -> list[str]:
     """Whole sentences, joined until they are long enough to judge. Together they are the text."""
 
     def is_short(passage: str) -> bool:
-        return len(" ".join(passage.split()).encode(errors="replace")) < SHORTEST_PASSAGE_BYTES
+        words = " ".join(passage.split())
+        return len(words) < ENOUGH_CHARACTERS and len(words.encode(errors="replace")) < ENOUGH_BYTES
 
     passages = [""]
     for sentence in _SENTENCE.findall(text):

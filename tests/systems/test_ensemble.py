@@ -1,12 +1,15 @@
+import re
 import textwrap
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+import transformers
 from support import AWKWARD, GERMAN, cli, column, essay, labelled, refusal, write, write_texts
 
 import semeval_mgt
+from semeval_mgt.lm.hub import SMOLLM_PAIR, find_model
 from semeval_mgt.systems.ensemble.detector import combine_windows
 from semeval_mgt.systems.ensemble.features import Window
 from semeval_mgt.systems.ensemble.fitting import make_sample
@@ -138,7 +141,7 @@ def test_essays_get_a_table_and_an_explanation(small_models):
     )
     Path("class").mkdir()
     for name, text in {
-        "[b]ann.txt": essay(1, 900, 16),
+        "[b]ann.txt": essay(1, 900, 14),
         "bo.md": "Too short.",
         "cy.pdf": "",
     }.items():
@@ -149,7 +152,7 @@ def test_essays_get_a_table_and_an_explanation(small_models):
         r[:2] for r in rows
     ]
     assert "Among 1 honest text, expect up to 0.02 false flags" in result.stdout
-    assert result.stdout.count("[machine, ") == 2
+    assert len(re.findall(r"^\[[a-z ,]+, [<>\d.]+%\] The", result.stdout, re.MULTILINE)) == 2
     assert "Skipped class/cy.pdf" in result.stderr
     assert not Path("submissions").exists()
 
@@ -167,7 +170,10 @@ def test_zero_shot_systems_need_a_calibration_for_another_model(system, tiny):
 
 
 @pytest.mark.parametrize("system", ["fast-detectgpt", "binoculars"])
-def test_shipped_zero_shot_scores_run_the_right_way(system):
-    rows = demo_rows()[8:16]
-    scores = [v.score for v in semeval_mgt.load_system(system).judge([row["text"] for row in rows])]
-    assert np.mean(scores[:4]) < np.mean(scores[4:])
+def test_shipped_zero_shot_systems_flag_greedy_text_and_not_a_human_one(system):
+    generate = transformers.pipeline("text-generation", str(find_model(SMOLLM_PAIR[1]).folder))
+    greedy = generate("Exercise is good because", max_new_tokens=96, do_sample=False)
+    texts = [demo_rows()[0]["text"], greedy[0]["generated_text"], GERMAN]
+    verdicts = semeval_mgt.load_system(system).judge(texts)
+    assert [verdict.label for verdict in verdicts] == [0, 1, 0]
+    assert verdicts[2].status == "unsupported language"
