@@ -17,7 +17,8 @@ QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
 KNOWN_LANGUAGE_SHARE = 0.01
 NEW_LANGUAGE_SHARE = 0.1
 LOPSIDED_BY = 0.25
-STANDARD_ERRORS = 2.5
+# Length differs between any two collections, and harms less, so it must move further.
+PERPLEXITY_GAP, LENGTH_GAP = 0.25, 0.6
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,17 @@ def profile_of(
     )
 
 
-def _mostly_beyond(values: Sequence[float], low: float, high: float) -> bool:
-    """Whether clearly over half of the values lie on one side of the range."""
-    array = np.asarray(values)
-    beyond = max((array < low).mean(), (array > high).mean())
-    return bool(beyond > 0.5 + STANDARD_ERRORS * 0.5 / math.sqrt(len(array)))
+def _sampling_error(values: Sequence[float]) -> float:
+    return 0.5 / math.sqrt(len(values))
+
+
+def _largest_gap(values: Sequence[float], fitted: Sequence[float]) -> float:
+    """How far the share of values under each training quantile is from that quantile's own."""
+    ordered = np.sort(values)
+    under, up_to = (
+        np.searchsorted(ordered, fitted, side) / len(ordered) for side in ("left", "right")
+    )
+    return float(np.maximum(under - QUANTILES, QUANTILES - up_to).max())
 
 
 def find_shifts(
@@ -68,15 +75,12 @@ def find_shifts(
     """One sentence for each thing that has moved."""
     lengths, languages = [len(text) for text in sample], _languages(sample)
     shifts = []
-    for name, values, fitted, (low, high) in (
-        ("Perplexity", perplexities, profile.perplexity, (1, 3)),
-        ("Length in characters", lengths, profile.length, (0, 4)),
+    for name, values, fitted, allowed in (
+        ("Perplexity", perplexities, profile.perplexity, PERPLEXITY_GAP),
+        ("Length in characters", lengths, profile.length, LENGTH_GAP),
     ):
-        if (
-            fitted
-            and len(values) >= FEWEST_TEXTS
-            and _mostly_beyond(values, fitted[low], fitted[high])
-        ):
+        enough = fitted and len(values) >= FEWEST_TEXTS
+        if enough and _largest_gap(values, fitted) > allowed + _sampling_error(values):
             shifts.append(
                 f"{name} has moved: its median is {np.median(values):,.1f} here and was "
                 f"{fitted[2]:,.1f} in training."
@@ -90,7 +94,7 @@ def find_shifts(
         )
     if profile.machine_share is not None and len(labels) >= FEWEST_TEXTS:
         share = sum(map(bool, labels)) / len(labels)
-        if abs(share - profile.machine_share) > LOPSIDED_BY + 0.5 / math.sqrt(len(labels)):
+        if abs(share - profile.machine_share) > LOPSIDED_BY + _sampling_error(labels):
             shifts.append(
                 f"The class balance is lopsided: {share:.0%} of texts are labelled machine, "
                 f"against {profile.machine_share:.0%} in training."

@@ -1,6 +1,7 @@
 """The paper's own libraries, which need the `paper` environment."""
 
 import importlib
+import logging
 import math
 import os
 import warnings
@@ -43,6 +44,8 @@ class LmpplMeter:
             module: Any = importlib.import_module("lmppl.ppl_recurrent_lm")
         # It would open a web page to see whether it is online.
         module.internet_connection = lambda: False
+        # Its calls to the root logger would install a handler that repeats all our notes.
+        module.logging = logging.getLogger("lmppl")
         module.tqdm = lambda batches: batches
         gpus = int(self.device.startswith("cuda"))
         with warnings.catch_warnings(action="ignore", category=FutureWarning):

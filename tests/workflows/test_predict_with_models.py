@@ -57,10 +57,7 @@ def system(tiny):
 
 
 def test_first_run_without_data_is_a_demo():
-    assert (
-        "semeval-mgt download"
-        in cli("predict", "--subtask", "A-mono").stderr
-    )
+    assert "semeval-mgt download" in cli("predict", "--subtask", "A-mono").stderr
     scored = cli("score")
     assert "demo-not-a-submission.jsonl" in scored.stderr and "This is the demo" in scored.stdout
     assert "demo" in refusal(
