@@ -1,5 +1,7 @@
 """Batches of like length under a token budget, run one per core or split on out-of-memory."""
 
+import ctypes
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -77,12 +79,19 @@ def run_batched(
             outputs = list(_pool(workers, threads // workers).map(run, batches))
         finally:
             torch.set_num_threads(threads)
+    _return_free_memory()
     by_index = {
         index: result
         for batch, results in zip(batches, outputs, strict=True)
         for index, result in zip(batch, results, strict=True)
     }
     return [by_index[index] for index in range(len(lengths))]
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what batches of many shapes have freed, which grows to hundreds of megabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 @cache
