@@ -13,10 +13,9 @@ from semeval_mgt.lm.batching import pad_right
 from semeval_mgt.lm.hub import ModelFiles
 from semeval_mgt.lm.layers import autocast, tune
 from semeval_mgt.lm.pretrained import load_pretrained, open_causal_model
+from semeval_mgt.lm.readers import Arrays
 from semeval_mgt.lm.runtime import Runtime
 from semeval_mgt.lm.vocabulary import Bf16Head, Logits, TiledHead, full_logits, token_statistics
-
-Arrays = dict[str, np.ndarray]
 
 
 def pooled_states(states: Sequence[Tensor], mask: Tensor) -> np.ndarray:
