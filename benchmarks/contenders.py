@@ -1,14 +1,17 @@
 """The timed work, ours and the peers'. Loading a model is not timed, except where stated."""
 
 import json
+import math
+import os
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-WARM_UP = ["A short text that warms the kernels up before the clock starts."] * 2
+WARM_UP = ["This text warms the kernels up before the clock starts. " * n for n in (1, 9)]
 
 
 def column(file: str, name: str = "text") -> list[Any]:
@@ -30,39 +33,84 @@ def lmppl(file: str, batch_size: str) -> None:
     timed(lambda: scorer.get_perplexity(column(file), batch_size=int(batch_size)))
 
 
-def our_perplexity(file: str) -> None:
+def plain_perplexity(file: str, batch_size: str) -> None:
+    """What a careful user of transformers writes for a GPU."""
+    import torch
+    import transformers
+
+    from semeval_mgt.lm.hub import find_model
+
+    folder, size = find_model("gpt2").folder, int(batch_size)
+    tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
+    model: Any = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.bfloat16)
+    tokenizer.pad_token = tokenizer.eos_token
+    model.cuda()
+
+    @torch.inference_mode()
+    def perplexities(texts: list[str]) -> list[float]:
+        ids = tokenizer(texts, truncation=True, max_length=1024)["input_ids"]
+        order, found = sorted(range(len(ids)), key=lambda row: -len(ids[row])), {}
+        for rows in (order[start : start + size] for start in range(0, len(order), size)):
+            batch = tokenizer.pad({"input_ids": [ids[r] for r in rows]}, return_tensors="pt")
+            inputs, mask = batch["input_ids"].cuda(), batch["attention_mask"].cuda()[:, 1:]
+            logits = model(inputs, use_cache=False).logits.float().flatten(0, 1)
+            losses = torch.nn.functional.cross_entropy(
+                logits, inputs.roll(-1, 1).flatten(), reduction="none"
+            ).view_as(inputs)[:, :-1]
+            found |= dict(
+                zip(rows, ((losses * mask).sum(1) / mask.sum(1)).exp().tolist(), strict=True)
+            )
+        return [found[row] for row in range(len(ids))]
+
+    perplexities(WARM_UP)
+    timed(lambda: perplexities(column(file)))
+
+
+def _time_as_commands_run(measure: Callable[[list[str]], list[Any]], file: str) -> None:
+    from semeval_mgt.lm.spread import map_spread
+
+    measure(WARM_UP)
+    timed(lambda: map_spread(measure, texts := column(file), len(texts), ""))
+
+
+def our_perplexity(file: str, device: str, precision: str) -> None:
     from semeval_mgt import Runtime
     from semeval_mgt.lm.perplexity import PerplexityMeter
 
-    meter = PerplexityMeter("gpt2", Runtime("cpu", cache=False))
-    meter(WARM_UP)
-    timed(lambda: [each[:2] for each in meter(column(file))])
+    meter = PerplexityMeter("gpt2", Runtime(device, precision, cache=False))
+    _time_as_commands_run(lambda texts: [each[:2] for each in meter(texts)], file)
 
 
-def our_system(name: str, file: str, max_length: str = "") -> None:
+def our_ensemble(file: str, device: str, subtask: str) -> None:
     from semeval_mgt import Runtime, load_system
 
-    system: Any = load_system(name, runtime=Runtime("cpu", cache=False))
-    if max_length:
-        system.detector.options["max_length"] = int(max_length)
-        system.detector = type(system.detector)(
-            system.detector.subtask, system.detector.options, system.detector.runtime
-        )
-        system.detector.load(system.folder)
-    system.judge(WARM_UP)
-    timed(lambda: [verdict.label for verdict in system.judge(column(file))])
+    system = load_system("ensemble", subtask, runtime=Runtime(device, cache=False))
+    # Only a text in the file's own language loads the models that the file needs.
+    system.judge([column(file)[0][1:]])
+    _time_as_commands_run(system.judge, file)
 
 
-def stock_pipeline(folder: str, file: str, max_length: str) -> None:
+def our_encoder(file: str, device: str, folder: str, max_length: str) -> None:
+    from semeval_mgt import Runtime, load_system
+
+    system: Any = load_system(folder, runtime=Runtime(device, cache=False))
+    saved = system.detector
+    options = saved.options | {"max_length": int(max_length)}
+    system.detector = type(saved)(saved.subtask, options, saved.runtime)
+    system.detector.load(system.folder)
+    _time_as_commands_run(lambda texts: [each.label for each in system.judge(texts)], file)
+
+
+def stock_pipeline(file: str, device: str, folder: str, max_length: str) -> None:
     import transformers
 
-    classify = transformers.pipeline("text-classification", f"{folder}/detector", device="cpu")
+    classify = transformers.pipeline("text-classification", f"{folder}/detector", device=device)
     classify(WARM_UP)
     options: dict[str, Any] = {"batch_size": 16, "truncation": True, "max_length": int(max_length)}
     timed(lambda: [int(each["label"] == "machine") for each in classify(column(file), **options)])
 
 
-def stock_trainer(model: str, file: str, max_length: str) -> None:
+def stock_trainer(file: str, device: str, model: str, max_length: str) -> None:
     import transformers
 
     tokenizer: Any = transformers.AutoTokenizer.from_pretrained(model)
@@ -78,7 +126,7 @@ def stock_trainer(model: str, file: str, max_length: str) -> None:
                 per_device_train_batch_size=16,
                 num_train_epochs=1,
                 save_strategy="no",
-                use_cpu=True,
+                use_cpu=device == "cpu",
             ),
             transformers.DataCollatorWithPadding(tokenizer),
             rows,
@@ -86,7 +134,7 @@ def stock_trainer(model: str, file: str, max_length: str) -> None:
         timed(trainer.train)
 
 
-def our_trainer(model: str, file: str, max_length: str) -> None:
+def our_trainer(file: str, device: str, model: str, max_length: str) -> None:
     """The epoch alone, as above: neither side's evaluation or saving is timed."""
     from semeval_mgt import Runtime, train
     from semeval_mgt.training.loop import FineTuning
@@ -101,7 +149,7 @@ def our_trainer(model: str, file: str, max_length: str) -> None:
         options: dict[str, Any] = {
             "model": model,
             "max_length": int(max_length),
-            "runtime": Runtime("cpu"),
+            "runtime": Runtime(device),
         }
         train(file, dev=file, subtask="A-mono", system="baseline", output=folder, **options)
 
@@ -115,6 +163,50 @@ def organisers_scorer(predictions: str, gold: str) -> None:
     merged = ours.merge(theirs, on="id")
     pair = merged["label_y"], merged["label_x"]
     print(f1_score(*pair, average="macro"), f1_score(*pair, average="micro"), accuracy_score(*pair))
+
+
+def python_call(name: str, call: str, count: str, runs_models: str) -> None:
+    """The seconds of each call, in a process that has already imported what it needs."""
+    import semeval_mgt
+
+    function, (files, options) = getattr(semeval_mgt, name), json.loads(call)
+    if int(runs_models):
+        from transformers import GPT2Model, LlamaModel, RobertaModel  # noqa: F401
+
+    def once() -> float:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            started = time.perf_counter()
+            function(*files, **options)
+            return time.perf_counter() - started
+
+    timed(lambda: [once() for _ in range(int(count))])
+
+
+def load_rows(file: str) -> None:
+    from semeval_mgt import read_rows
+
+    timed(lambda: sum(1 for _ in read_rows(file, "A-mono")))
+
+
+def fill_cache(file: str, system: str) -> None:
+    """Give each text an entry of its own, without the hours of reading them all.
+
+    A text takes the statistics of the first text of about its length, so entries have real sizes.
+    """
+    from semeval_mgt import cache_info, predict
+    from semeval_mgt.lm.readers import Reader
+
+    read, known = Reader._read_fresh, {}
+
+    def borrow(self: Any, texts: Any) -> list[Any]:
+        keys = [(self._signature, round(8 * math.log(len(text) + 1))) for text in texts]
+        new = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
+        known.update(zip(new, read(self, list(new.values())), strict=True))
+        return [known[key] for key in keys]
+
+    Reader._read_fresh = borrow  # type: ignore[method-assign]
+    predict(file, system=system, output=os.devnull)
+    timed(lambda: cache_info().size_bytes)
 
 
 if __name__ == "__main__":

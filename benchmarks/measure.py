@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,12 @@ def summary(values: Sequence[float], unit: str) -> str:
 
 
 def row(
-    name: str, ours: Sequence[Measured], peer: Sequence[Measured] = (), target: str = ""
+    name: str, ours: Sequence[Measured], peer: Sequence[Measured], target: str = ""
 ) -> list[str]:
     def cell(rounds: Sequence[Measured]) -> str:
         seconds = statistics.median(each.seconds for each in rounds)
         return f"{summary([seconds], ' s')}, {max(each.mebibytes for each in rounds):,.0f} MiB"
 
-    if not peer:
-        return [name, cell(ours), "", "", target]
     ratios = [theirs.seconds / own.seconds for own, theirs in zip(ours, peer, strict=True)]
     return [name, cell(ours), cell(peer), summary(ratios, "x"), target]
 
