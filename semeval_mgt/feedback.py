@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from itertools import islice
+from operator import length_hint
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -15,6 +16,7 @@ log = logging.getLogger("semeval_mgt")
 
 SECONDS_PER_CHUNK = 6.0
 LARGEST_CHUNK = 1024
+MOST_CHARACTERS_PER_CHUNK = 2_000_000
 SECONDS_PER_LOG_LINE = 60.0
 
 
@@ -63,9 +65,17 @@ def paced_chunks(items: Iterable[Item], total: int, description: str) -> Iterato
     """
     remaining, size = iter(items), 16
     with progress(description, total) as advance:
-        while chunk := list(islice(remaining, size)):
+        while chunk := list(_up_to_a_size(islice(remaining, size))):
             started = time.monotonic()
             yield chunk
-            fitting = size * SECONDS_PER_CHUNK / max(time.monotonic() - started, 1e-3)
+            fitting = len(chunk) * SECONDS_PER_CHUNK / max(time.monotonic() - started, 1e-3)
             size = max(8, min(int(fitting), size * 2, LARGEST_CHUNK))
             advance(len(chunk))
+
+
+def _up_to_a_size(items: Iterable[Item]) -> Iterator[Item]:
+    characters = 0
+    for item in items:
+        yield item
+        if (characters := characters + length_hint(item)) > MOST_CHARACTERS_PER_CHUNK:
+            return

@@ -1,5 +1,7 @@
 """The `semeval-mgt` command."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -55,6 +57,12 @@ def as_command() -> Iterator[None]:
 
 
 class _Group(click.Group):
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        # Walking torch's and transformers' objects, on import and at exit, would take 1.5 seconds.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        return super().__call__(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         with as_command():
             return super().invoke(ctx)

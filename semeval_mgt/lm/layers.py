@@ -4,7 +4,7 @@ The residual stream and the norms stay in fp32, and only matrix products run in 
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
@@ -74,26 +74,26 @@ class TunedLinear(nn.Module):
         return output
 
 
-def tune(model: Any, runtime: Runtime, exact: Sequence[nn.Module] = ()) -> Any:
+def tune(model: Any, runtime: Runtime, exact: Collection[nn.Module] = ()) -> Any:
     """Turn a model into an inference-only one on the runtime's device, in place.
 
-    The `exact` modules stay in fp32, and so does a head: logits in bf16 would have three digits.
+    The `exact` linear layers stay in fp32, as does what their parents compute from them. So does a
+    head: logits in bf16 would have three digits.
     """
     model.eval().requires_grad_(False)
+    for parent in model.modules():
+        if any(child in exact for child in parent.children()):
+            _run_without_autocast(parent, runtime)
     # Older architectures reach into their layers' weights; they run as they are, under autocast.
     if model.is_backend_compatible():
-        rounded = set(model.base_model.modules()) - {m for each in exact for m in each.modules()}
+        rounded = set(model.base_model.modules()).difference(exact)
         for parent in list(model.modules()):
-            _swap_linear_layers(
-                parent, runtime if parent in rounded else replace(runtime, precision="fp32")
-            )
+            _swap_linear_layers(parent, runtime, rounded)
         on_fast_cpu = uses_onednn(runtime) and runtime.precision == "bf16"
         if on_fast_cpu and model.config._attn_implementation == "sdpa":
             from semeval_mgt.lm.attention import register_blocked_attention
 
             model.set_attn_implementation(register_blocked_attention())
-    for module in exact:
-        _run_without_autocast(module, runtime)
     return model.to(runtime.device, torch.float32)
 
 
@@ -107,14 +107,13 @@ def _run_without_autocast(module: Any, runtime: Runtime) -> None:
     module.forward = exact_forward
 
 
-def _swap_linear_layers(parent: nn.Module, runtime: Runtime) -> None:
+def _swap_linear_layers(parent: nn.Module, runtime: Runtime, rounded: set[nn.Module]) -> None:
     for name, child in list(parent.named_children()):
-        if type(child) is nn.Linear:
-            setattr(parent, name, TunedLinear(child.weight, child.bias, runtime))
-        elif type(child) is Conv1D:
-            setattr(parent, name, TunedLinear(child.weight.T, child.bias, runtime))
-        else:
+        if type(child) is not nn.Linear and type(child) is not Conv1D:
             continue
+        weight = child.weight.T if type(child) is Conv1D else child.weight
+        own_runtime = runtime if child in rounded else replace(runtime, precision="fp32")
+        setattr(parent, name, TunedLinear(weight, child.bias, own_runtime))
         # Frees the original now, though the caller still holds the module.
         child.weight = nn.Parameter(torch.empty(0))
     if uses_onednn(runtime) and (pair := FUSABLE_PAIRS.get(type(parent).__name__)):

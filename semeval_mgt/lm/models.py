@@ -12,10 +12,18 @@ from semeval_mgt.errors import MgtError
 from semeval_mgt.lm.batching import pad_right
 from semeval_mgt.lm.hub import ModelFiles
 from semeval_mgt.lm.layers import autocast, tune
+from semeval_mgt.lm.output_layers import (
+    FREQUENT_TOKENS,
+    Bf16Head,
+    Int8TailHead,
+    Logits,
+    TiledHead,
+    full_logits,
+)
 from semeval_mgt.lm.pretrained import load_pretrained, open_causal_model
 from semeval_mgt.lm.readers import Arrays
 from semeval_mgt.lm.runtime import Runtime
-from semeval_mgt.lm.vocabulary import Bf16Head, Logits, TiledHead, full_logits, token_statistics
+from semeval_mgt.lm.statistics import token_statistics
 
 
 def pooled_states(states: Sequence[Tensor], mask: Tensor) -> np.ndarray:
@@ -33,12 +41,12 @@ def layers_at(depths: Sequence[float], layer_count: int) -> list[int]:
 
 
 class CausalModel:
-    def __init__(self, files: ModelFiles, runtime: Runtime) -> None:
+    def __init__(self, files: ModelFiles, runtime: Runtime, statistics: Collection[str]) -> None:
         model, self._checkpoint = open_causal_model(files, runtime)
         self.runtime = runtime
         plain = _has_plain_head(model, files.name)
         self.body = tune(model.base_model if plain else model, runtime, _sensitive_layers(model))
-        head = Bf16Head if runtime.precision == "bf16" else TiledHead
+        head = _head_class(model.config, runtime, statistics)
         self.head = head(model.get_output_embeddings(), runtime) if plain else None
 
     def __call__(
@@ -54,10 +62,19 @@ class CausalModel:
         return self.head(output.last_hidden_state, ids, with_own_tokens), states
 
 
+def _head_class(config: Any, runtime: Runtime, statistics: Collection[str]) -> type[TiledHead]:
+    if runtime.precision == "fp32":
+        return TiledHead
+    # int8 is used only where its error has been measured, and where the hardware is fast at it.
+    measured = config.model_type == "gpt2" and set(statistics) == {"log_prob"}
+    fast = runtime.device == "cpu" and torch.cpu._is_vnni_supported()
+    return Int8TailHead if measured and fast and config.vocab_size > FREQUENT_TOKENS else Bf16Head
+
+
 def _sensitive_layers(model: Any) -> list[nn.Module]:
     """GPT-2 amplifies rounding in its early attention: on lists, a log-probability moved by 1."""
     blocks = model.base_model.h if model.config.model_type == "gpt2" else []
-    return [block.attn for block in blocks[: len(blocks) // 2]]
+    return [block.attn.c_attn for block in blocks[: len(blocks) // 2]]
 
 
 @torch.no_grad()
@@ -88,7 +105,7 @@ class CausalModels:
         statistics: Collection[str],
         depths: Sequence[float],
     ) -> None:
-        self.models = [CausalModel(each, runtime) for each in files]
+        self.models = [CausalModel(each, runtime, statistics) for each in files]
         self.device, self.window = runtime.device, window
         self.statistics, self.depths = statistics, depths
 

@@ -31,19 +31,17 @@ class PerplexityMeter:
     def __init__(
         self, lm: str = DEFAULT_LM, runtime: Runtime | None = None, window: int = DEFAULT_WINDOW
     ) -> None:
-        self.reader = CausalReader([lm], runtime or Runtime(), window)
-        self.exact_reader = CausalReader(
-            [lm], replace(self.reader.runtime, precision="fp32"), window
-        )
+        runtime = (runtime or Runtime()).resolved()
+        self.exact_reader = CausalReader([lm], replace(runtime, precision="fp32"), window)
+        self.reader = self.exact_reader
+        if runtime.precision != "fp32":
+            self.reader = CausalReader([lm], runtime, window, fewest_tokens=FEWEST_TOKENS_FOR_BF16)
 
     def __call__(self, texts: Sequence[str]) -> list[Perplexity]:
         reads = self.reader.read(texts)
-        short = [row for row, read in enumerate(reads) if len(read["ids"]) < FEWEST_TOKENS_FOR_BF16]
-        if short and self.reader.runtime.precision != "fp32":
-            for row, read in zip(
-                short, self.exact_reader.read([texts[row] for row in short]), strict=True
-            ):
-                reads[row] = read
+        short = [row for row, read in enumerate(reads) if "log_prob" not in read]
+        for row, read in zip(short, self.exact_reader.read([texts[r] for r in short]), strict=True):
+            reads[row] = read
         return [
             Perplexity(
                 perplexity_of(read) if "log_prob" in read and text.strip() else None,

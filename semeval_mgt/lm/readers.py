@@ -24,7 +24,9 @@ FEWEST_TOKENS = 2
 
 
 class Reader(ABC):
-    """Every result has `ids` and `truncated`; the statistics are there from two tokens up."""
+    """Every result has `ids` and `truncated`; the statistics are there from `fewest_tokens` up."""
+
+    fewest_tokens = FEWEST_TOKENS
 
     def __init__(self, models: Sequence[str], runtime: Runtime, window: int, request: Any) -> None:
         require_main_environment()
@@ -69,7 +71,7 @@ class Reader(ABC):
             {"ids": np.array(ids, np.int32), "truncated": np.array([truncated])}
             for ids, truncated in tokens
         ]
-        readable = [row for row, each in enumerate(tokens) if len(each.ids) >= FEWEST_TOKENS]
+        readable = [row for row, each in enumerate(tokens) if len(each.ids) >= self.fewest_tokens]
         if readable:
             compute, sequences = self._compute, [tokens[row].ids for row in readable]
             computed = run_batched(
@@ -100,9 +102,12 @@ class CausalReader(Reader):
         window: int = DEFAULT_WINDOW,
         statistics: Sequence[str] = ("log_prob",),
         depths: Sequence[float] = (),
+        fewest_tokens: int = FEWEST_TOKENS,
     ) -> None:
-        super().__init__(models, runtime, window, ["causal", sorted(statistics), depths])
-        self.statistics, self.depths = statistics, depths
+        request = ["causal", sorted(statistics), depths]
+        request += [fewest_tokens] if fewest_tokens > FEWEST_TOKENS else []
+        super().__init__(models, runtime, window, request)
+        self.statistics, self.depths, self.fewest_tokens = statistics, depths, fewest_tokens
 
     def _load(self) -> Compute:
         from semeval_mgt.lm.models import CausalModels

@@ -90,19 +90,25 @@ class Ensemble(Detector):
             return Routed(ENGLISH, english, whole and len(english) == len(windows))
         return Routed(OTHER, windows, whole)
 
+    def _is_long_enough(self, route: str, windows: list[str]) -> bool:
+        """By tokens alone, so that no model loads for a text that will not be judged."""
+        tokenizer, fewest = self.reader(route).encoder.tokenizer, self.heads[route].fewest_tokens
+        limit = len(tokenizer.prefix) + fewest - 1 + len(tokenizer.suffix)
+        return len(windows) > 1 or tokenizer.encode(windows, limit)[0].truncated
+
     def _score_route(self, route: str, texts: list[Routed]) -> list[Score]:
         if route not in self.heads:
             # The language of a few words is a guess, so they are too short before they are foreign.
-            tokenizer = self.reader(ENGLISH).encoder.tokenizer
-            openings = tokenizer.encode(
-                [each.windows[0] for each in texts], self.heads[ENGLISH].fewest_tokens
-            )
             foreign = Score(None, Status.UNSUPPORTED_LANGUAGE)
-            return [foreign if opening.truncated else TOO_SHORT for opening in openings]
+            return [
+                foreign if self._is_long_enough(ENGLISH, t.windows) else TOO_SHORT for t in texts
+            ]
         head = self.heads[route]
-        read = iter(self.reader(route)([window for each in texts for window in each.windows]))
-        per_text = [[window for _ in each.windows if (window := next(read))] for each in texts]
-        per_text = [w if sum(x.length for x in w) >= head.fewest_tokens else [] for w in per_text]
+        wanted = [
+            each.windows if self._is_long_enough(route, each.windows) else [] for each in texts
+        ]
+        read = iter(self.reader(route)([window for windows in wanted for window in windows]))
+        per_text = [[window for _ in windows if (window := next(read))] for windows in wanted]
         if not any(per_text):
             return [TOO_SHORT] * len(texts)
         log_odds = head([window for windows in per_text for window in windows])

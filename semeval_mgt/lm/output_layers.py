@@ -1,0 +1,140 @@
+"""A model's output layer, in tiles of the vocabulary, so that full logits never exist."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from semeval_mgt.lm.layers import TunedLinear
+from semeval_mgt.lm.runtime import Runtime
+
+CPU_TILE = 256
+GPU_TILE = 16_384
+# The commonest tokens hold most of the probability, so their errors would not average out.
+FREQUENT_TOKENS = 2048
+INT8_TILE = 512
+
+
+class Logits(NamedTuple):
+    """Logits of (batch, position), each position shifted so that its actual token is near 0."""
+
+    actual: Tensor
+    tiles: Iterable[Tensor]
+    # (batch, position, k): the logit of the text's k-th token.
+    of_own_tokens: Tensor | None
+    # What the tiles' exponentials sum to beyond the true total.
+    excess: Tensor | float = 0.0
+
+
+class TiledHead:
+    """A model's output layer, cut into tiles that stay in the core's cache. It copies nothing."""
+
+    def __init__(self, head: nn.Linear, runtime: Runtime) -> None:
+        self.weight = head.weight.detach().to(runtime.device, torch.float32)
+        no_bias = self.weight.new_zeros(len(self.weight))
+        self.bias = no_bias if head.bias is None else head.bias.detach().to(self.weight)
+        size = CPU_TILE if runtime.device == "cpu" else GPU_TILE
+        self.tiles = self._cut(
+            zip(self.weight.split(size), self.bias.split(size), strict=True), runtime
+        )
+
+    def _cut(self, parts: Iterable[tuple[Tensor, Tensor]], runtime: Runtime) -> list[TunedLinear]:
+        return [TunedLinear(weight, bias, runtime) for weight, bias in parts]
+
+    def __call__(self, hidden: Tensor, ids: Tensor, with_own_tokens: bool) -> Logits:
+        rows, bias = self.weight[ids], self.bias[ids]
+        shift = ((hidden * rows.roll(-1, 1)).sum(-1) + bias.roll(-1, 1))[..., None]
+        own = hidden @ rows.mT + bias[:, None] - shift if with_own_tokens else None
+        tiles = (tile.forward(hidden).sub_(shift) for tile in self.tiles)
+        return Logits(torch.zeros_like(bias), tiles, own)
+
+
+class Bf16Head(TiledHead):
+    """The same in bf16, arranged so that the logits that matter are small, and so precise."""
+
+    def _cut(self, parts: Iterable[tuple[Tensor, Tensor]], runtime: Runtime) -> list[TunedLinear]:
+        # Softmax ignores the mean row.
+        self.mean_row = self.weight.mean(0)
+        return [TunedLinear(self._rows(weight, bias), None, runtime) for weight, bias in parts]
+
+    def _rows(self, weight: Tensor, bias: Tensor) -> Tensor:
+        """Weights with two more columns: the bias, and a 1 that applies the position's shift."""
+        rows = nn.functional.pad(weight - self.mean_row, (0, 2), value=1.0)
+        rows[..., -2] = bias
+        return rows.bfloat16()
+
+    def __call__(self, hidden: Tensor, ids: Tensor, with_own_tokens: bool) -> Logits:
+        return self._logits_and_shift(hidden, ids, with_own_tokens)[0]
+
+    def _logits_and_shift(
+        self, hidden: Tensor, ids: Tensor, with_own_tokens: bool
+    ) -> tuple[Logits, Tensor]:
+        own_rows = self._rows(self.weight[ids], self.bias[ids])
+        states = nn.functional.pad(hidden.bfloat16(), (0, 2), value=1.0)
+        actual = (states[..., :-1].float() * own_rows.roll(-1, 1)[..., :-1].float()).sum(-1)
+        # The shift goes inside the product, before its result is rounded.
+        states[..., -1] = -actual
+        own = (states @ own_rows.mT).float() if with_own_tokens else None
+        tiles = (tile.forward(states).float() for tile in self.tiles)
+        shift = states[..., -1].float()
+        return Logits(actual + shift, tiles, own), shift
+
+
+class Int8TailHead(Bf16Head):
+    """Rare tokens in int8, which is twice as fast. The actual token keeps its bf16 logit.
+
+    It serves log-probabilities alone, and a layer without a bias.
+    """
+
+    def _cut(self, parts: Iterable[tuple[Tensor, Tensor]], runtime: Runtime) -> list[TunedLinear]:
+        frequent = super()._cut(islice(parts, FREQUENT_TOKENS // CPU_TILE), runtime)
+        # Evening out the columns and rotating them leaves the products as they are, and spreads
+        # the few huge values that would otherwise take up int8's whole range.
+        spread, width = self.weight[::16].std(0), self.weight.shape[1]
+        noise = torch.randn(width, width, generator=torch.Generator().manual_seed(0))
+        rotation = torch.linalg.qr(noise).Q
+        self.turn_states = TunedLinear(rotation * spread, None, replace(runtime, precision="fp32"))
+        turn_rows = TunedLinear(rotation / spread, None, runtime)
+        rare = self.weight[FREQUENT_TOKENS:]
+        self.rare = torch.empty(rare.shape, dtype=torch.int8)
+        self.rare_scale = torch.empty(len(rare))
+        for start in range(0, len(rare), INT8_TILE):
+            tile = slice(start, start + INT8_TILE)
+            self.rare[tile], self.rare_scale[tile] = _in_int8(turn_rows(rare[tile] - self.mean_row))
+        return frequent
+
+    def __call__(self, hidden: Tensor, ids: Tensor, with_own_tokens: bool) -> Logits:
+        frequent, shift = self._logits_and_shift(hidden, ids, with_own_tokens)
+        states, scale = _in_int8(self.turn_states(hidden))
+        place = ids.roll(-1, 1) - FREQUENT_TOKENS
+        row = place.clamp_min(0)
+        rough = (states.float() * self.rare[row]).sum(-1) * self.rare_scale[row] * scale + shift
+        rare_tiles = self._rare_tiles(states, scale[..., None], shift[..., None])
+        return frequent._replace(
+            tiles=chain(frequent.tiles, rare_tiles),
+            excess=torch.where(place >= 0, rough.exp() - frequent.actual.exp(), 0.0),
+        )
+
+    def _rare_tiles(self, states: Tensor, scale: Tensor, shift: Tensor) -> Iterator[Tensor]:
+        tiles = zip(self.rare.split(INT8_TILE), self.rare_scale.split(INT8_TILE), strict=True)
+        for rows, row_scale in tiles:
+            products = torch._int_mm(states.flatten(0, 1), rows.T).unflatten(0, states.shape[:2])
+            yield products.float().mul_(row_scale).mul_(scale).add_(shift)
+
+
+def _in_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Whole numbers, and each row's scale."""
+    rows = rows.float()
+    scale = rows.abs().amax(-1).clamp_min(1e-12) / 127
+    return (rows / scale[..., None]).round_().to(torch.int8), scale
+
+
+def full_logits(logits: Tensor, ids: Tensor) -> Logits:
+    """The same for a model that does more to its logits than one linear layer."""
+    logits = logits.float()
+    logits = logits - logits.gather(2, ids.roll(-1, 1)[..., None])
+    own = logits.gather(2, ids[:, None].expand(-1, ids.shape[1], -1))
+    return Logits(torch.zeros_like(logits[..., 0]), logits.split(CPU_TILE, -1), own)
