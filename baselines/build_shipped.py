@@ -11,7 +11,7 @@ from training_sample import in_text_order, training_files
 
 import semeval_mgt
 from semeval_mgt.cli.main import as_command
-from semeval_mgt.systems.registry import SHIPPED
+from semeval_mgt.systems.loading import SHIPPED
 from semeval_mgt.task.output import write_jsonl
 
 ENGLISH = ["mono_train-sample", "wide-train-sample", "sampled-machine-text"]

@@ -19,9 +19,10 @@ import semeval_mgt
 from semeval_mgt.render.blocks import Table, percent, percent_with_interval
 from semeval_mgt.render.markup import markdown
 from semeval_mgt.scoring.intervals import Rate
-from semeval_mgt.systems.ensemble.detector import OTHER, Ensemble
+from semeval_mgt.systems.ensemble.detector import Ensemble
 from semeval_mgt.systems.ensemble.experts import Sample
 from semeval_mgt.systems.ensemble.fitting import LENGTH_BANDS, fit_head, fit_mixer
+from semeval_mgt.systems.ensemble.head import OTHER
 from semeval_mgt.systems.ensemble.training import Corpus
 from semeval_mgt.systems.rule import conformal_threshold
 from semeval_mgt.task.subtasks import A_MULTI

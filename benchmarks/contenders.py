@@ -49,7 +49,8 @@ def plain_perplexity(file: str, batch_size: str) -> None:
     @torch.inference_mode()
     def perplexities(texts: list[str]) -> list[float]:
         ids = tokenizer(texts, truncation=True, max_length=1024)["input_ids"]
-        order, found = sorted(range(len(ids)), key=lambda row: -len(ids[row])), {}
+        order = sorted(range(len(ids)), key=lambda row: -len(ids[row]))
+        found: dict[int, float] = {}
         for rows in (order[start : start + size] for start in range(0, len(order), size)):
             batch = tokenizer.pad({"input_ids": [ids[r] for r in rows]}, return_tensors="pt")
             inputs, mask = batch["input_ids"].cuda(), batch["attention_mask"].cuda()[:, 1:]
@@ -196,7 +197,8 @@ def fill_cache(file: str, system: str) -> None:
     from semeval_mgt import cache_info, predict
     from semeval_mgt.lm.readers import Reader
 
-    read, known = Reader._read_fresh, {}
+    read = Reader._read_fresh
+    known: dict[tuple[str, int], Any] = {}
 
     def borrow(self: Any, texts: Any) -> list[Any]:
         keys = [(self._signature, round(8 * math.log(len(text) + 1))) for text in texts]

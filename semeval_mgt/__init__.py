@@ -10,18 +10,19 @@ if TYPE_CHECKING:
     from semeval_mgt.lm.cache import cache_info, clear_cache
     from semeval_mgt.lm.runtime import Runtime
     from semeval_mgt.systems.detector import Detector, Fit, Job, Score, Status
-    from semeval_mgt.systems.registry import load_system
+    from semeval_mgt.systems.loading import load_system
     from semeval_mgt.systems.rule import DecisionRule
     from semeval_mgt.task.output import write_predictions
     from semeval_mgt.task.rows import read_rows
     from semeval_mgt.workflows.calibrate import calibrate
+    from semeval_mgt.workflows.check import check
     from semeval_mgt.workflows.compare import compare
     from semeval_mgt.workflows.download import download
     from semeval_mgt.workflows.explain import explain
     from semeval_mgt.workflows.perplexity import perplexity
     from semeval_mgt.workflows.predict import predict
     from semeval_mgt.workflows.report import report
-    from semeval_mgt.workflows.score import check, score
+    from semeval_mgt.workflows.score import score
     from semeval_mgt.workflows.submit import submit
     from semeval_mgt.workflows.train import train
     from semeval_mgt.workflows.tune import tune
@@ -32,21 +33,22 @@ _HOMES = {
     "lm.cache": ("cache_info", "clear_cache"),
     "lm.runtime": ("Runtime",),
     "systems.detector": ("Detector", "Fit", "Job", "Score", "Status"),
-    "systems.registry": ("load_system",),
+    "systems.loading": ("load_system",),
     "systems.rule": ("DecisionRule",),
     "task.output": ("write_predictions",),
     "task.rows": ("read_rows",),
-    "workflows.score": ("check", "score"),
 } | {
     f"workflows.{name}": (name,)
     for name in (
         "calibrate",
+        "check",
         "compare",
         "download",
         "explain",
         "perplexity",
         "predict",
         "report",
+        "score",
         "submit",
         "train",
         "tune",

@@ -8,6 +8,10 @@ class MgtError(Exception):
     """A problem the user can fix. The message names the cause and, where known, the fix."""
 
 
+class WriteError(MgtError):
+    """A file could not be written, as on a full disk."""
+
+
 class DivergedError(MgtError):
     """Training's gradients stopped being finite."""
 

@@ -69,7 +69,7 @@ def paced_chunks(items: Iterable[Item], total: int, description: str) -> Iterato
             started = time.monotonic()
             yield chunk
             fitting = len(chunk) * SECONDS_PER_CHUNK / max(time.monotonic() - started, 1e-3)
-            size = max(8, min(int(fitting), size * 2, LARGEST_CHUNK))
+            size = max(8, min(int(fitting), size * 4, LARGEST_CHUNK))
             advance(len(chunk))
 
 

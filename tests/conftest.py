@@ -32,3 +32,8 @@ def recipe(tiny):
     """Options under which a tiny encoder learns the made-up classes in a second."""
     values = ["--learning-rate", 3e-3, "--epochs", 3, "--max-length", 32, "--precision", "fp32"]
     return ["--model", tiny("roberta"), *values]
+
+
+@pytest.fixture
+def system(tiny):
+    return ["--system", "perplexity", "--lm", tiny("gpt2"), "--threshold", 560]

@@ -111,6 +111,20 @@ def python(*arguments, **options):
     )
 
 
+def limited(*arguments, first="pass", **limits):
+    """Run a command under resource limits, such as FSIZE=100 for a disk that fills."""
+    caps = "".join(f"r.setrlimit(r.RLIMIT_{name}, ({n}, {n})); " for name, n in limits.items())
+    script = f"import resource as r; from semeval_mgt.cli.main import main; {first}; {caps}main()"
+    return python("-B", "-c", script, *arguments)
+
+
+def one_error(done):
+    """The message of a process that must fail cleanly."""
+    assert done.returncode == 1 and "Traceback" not in done.stderr, done.stderr
+    _, message = done.stderr.split("Error: ", 1)
+    return message
+
+
 def start(*arguments):
     command = [sys.executable, "-m", "semeval_mgt", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)

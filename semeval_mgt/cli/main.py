@@ -49,8 +49,13 @@ def as_command() -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise
-    except (MgtError, OSError) as error:
+    except MgtError as error:
         raise click.ClickException(harmless(str(error))) from error
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        raise click.ClickException(harmless(f"{place}{error.strerror or error}.")) from error
+    except MemoryError as error:
+        raise click.ClickException("Out of memory.") from error
     finally:
         log.removeHandler(handler)
         log.setLevel(level)

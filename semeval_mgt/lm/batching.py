@@ -16,6 +16,8 @@ Result = TypeVar("Result")
 # On a CPU a batch should stay in the core's cache; a GPU wants it large.
 CPU_TOKEN_BUDGET = 512
 GPU_TOKEN_BUDGET = 16_384
+# A GPU reads this much padding in the time that it takes to start another batch.
+GPU_SPARE_PADDING = 4096
 # Past this, workers wait for the interpreter lock, so each gets more threads instead.
 MOST_WORKERS = 4
 
@@ -27,15 +29,17 @@ def padded_length(length: int, device: str) -> int:
 
 
 def plan_batches(lengths: Sequence[int], device: str) -> list[list[int]]:
-    """Indices by batch, longest first. A text's padding never depends on its neighbours."""
+    """Indices by batch, longest first. On a CPU no text is padded for its neighbours."""
     budget = CPU_TOKEN_BUDGET if device == "cpu" else GPU_TOKEN_BUDGET
+    spare_padding = 0 if device == "cpu" else GPU_SPARE_PADDING
     batches: list[list[int]] = []
-    open_width = 0
+    open_width = padding = 0
     for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
         width = padded_length(lengths[index], device)
-        if width != open_width or (len(batches[-1]) + 1) * width > budget:
+        padding += open_width - width
+        if not batches or padding > spare_padding or (len(batches[-1]) + 1) * open_width > budget:
             batches.append([])
-            open_width = width
+            open_width, padding = width, 0
         batches[-1].append(index)
     return batches
 

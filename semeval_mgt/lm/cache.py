@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from platformdirs import user_cache_path
 
@@ -47,9 +48,10 @@ def clear_cache() -> None:
 class Cache:
     """A cache that fails costs time, never a result: it warns once and the run goes on."""
 
+    _warned_of: ClassVar[set[Path]] = set()
+
     def __init__(self) -> None:
         self.path = cache_path()
-        self._warned = False
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found = {}
@@ -93,8 +95,8 @@ class Cache:
         return database
 
     def _warn(self, error: Exception) -> None:
-        if not self._warned:
-            self._warned = True
+        if self.path not in self._warned_of:
+            self._warned_of.add(self.path)
             log.warning(
                 "Cannot use the cache %s (%s); going on without it. "
                 "Run `semeval-mgt cache --clear`, or move it with SEMEVAL_MGT_CACHE.",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from semeval_mgt.errors import MgtError, first_line
+from semeval_mgt.feedback import log
 
 # One spelling per model, so that it is downloaded and cached once.
 ALIASES = {
@@ -100,6 +101,7 @@ def _snapshot(name: str, revision: str | None) -> Path:
         config = try_to_load_from_cache(name, "config.json", revision=revision)
         if isinstance(config, str) and _is_complete(Path(config).parent):
             return Path(config).parent
+        log.info("Fetching %s from the Hugging Face hub.", name)
         for weights in WEIGHT_FORMATS:
             patterns = [*SMALL_FILES, weights]
             folder = snapshot_download(

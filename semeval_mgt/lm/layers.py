@@ -116,8 +116,11 @@ def _swap_linear_layers(parent: nn.Module, runtime: Runtime, rounded: set[nn.Mod
         setattr(parent, name, TunedLinear(weight, child.bias, own_runtime))
         # Frees the original now, though the caller still holds the module.
         child.weight = nn.Parameter(torch.empty(0))
-    if uses_onednn(runtime) and (pair := FUSABLE_PAIRS.get(type(parent).__name__)):
-        linear, activation = (getattr(parent, name) for name in pair)
-        if fused := ONEDNN_ACTIVATIONS.get(type(activation).__name__):
-            linear.activation = fused
+    if pair := FUSABLE_PAIRS.get(type(parent).__name__):
+        linear, activation = getattr(parent, pair[0]), type(getattr(parent, pair[1])).__name__
+        if uses_onednn(runtime) and activation in ONEDNN_ACTIVATIONS:
+            linear.activation = ONEDNN_ACTIVATIONS[activation]
             setattr(parent, pair[1], nn.Identity())
+        elif activation == "NewGELUActivation":
+            # The same function in one kernel, not eight.
+            setattr(parent, pair[1], nn.GELU("tanh"))

@@ -12,7 +12,7 @@ from semeval_mgt.lm.layers import TunedLinear
 from semeval_mgt.lm.runtime import Runtime
 
 CPU_TILE = 256
-GPU_TILE = 16_384
+GPU_TILE = 8192
 # The commonest tokens hold most of the probability, so their errors would not average out.
 FREQUENT_TOKENS = 2048
 INT8_TILE = 512
@@ -29,6 +29,10 @@ class Logits(NamedTuple):
     excess: Tensor | float = 0.0
 
 
+def _tile_size(device: str) -> int:
+    return CPU_TILE if device == "cpu" else GPU_TILE
+
+
 class TiledHead:
     """A model's output layer, cut into tiles that stay in the core's cache. It copies nothing."""
 
@@ -36,7 +40,7 @@ class TiledHead:
         self.weight = head.weight.detach().to(runtime.device, torch.float32)
         no_bias = self.weight.new_zeros(len(self.weight))
         self.bias = no_bias if head.bias is None else head.bias.detach().to(self.weight)
-        size = CPU_TILE if runtime.device == "cpu" else GPU_TILE
+        size = _tile_size(runtime.device)
         self.tiles = self._cut(
             zip(self.weight.split(size), self.bias.split(size), strict=True), runtime
         )
@@ -58,12 +62,14 @@ class Bf16Head(TiledHead):
     def _cut(self, parts: Iterable[tuple[Tensor, Tensor]], runtime: Runtime) -> list[TunedLinear]:
         # Softmax ignores the mean row.
         self.mean_row = self.weight.mean(0)
+        # A GPU's fast kernels need a width that is a multiple of 8.
+        self.extra_columns = 2 if runtime.device == "cpu" else 8
         return [TunedLinear(self._rows(weight, bias), None, runtime) for weight, bias in parts]
 
     def _rows(self, weight: Tensor, bias: Tensor) -> Tensor:
-        """Weights with two more columns: the bias, and a 1 that applies the position's shift."""
-        rows = nn.functional.pad(weight - self.mean_row, (0, 2), value=1.0)
-        rows[..., -2] = bias
+        """Weights that end in two more columns: the bias, and a 1 that applies the shift."""
+        rows = nn.functional.pad(weight - self.mean_row, (0, self.extra_columns))
+        rows[..., -2], rows[..., -1] = bias, 1
         return rows.bfloat16()
 
     def __call__(self, hidden: Tensor, ids: Tensor, with_own_tokens: bool) -> Logits:
@@ -73,7 +79,7 @@ class Bf16Head(TiledHead):
         self, hidden: Tensor, ids: Tensor, with_own_tokens: bool
     ) -> tuple[Logits, Tensor]:
         own_rows = self._rows(self.weight[ids], self.bias[ids])
-        states = nn.functional.pad(hidden.bfloat16(), (0, 2), value=1.0)
+        states = nn.functional.pad(hidden.bfloat16(), (0, self.extra_columns), value=1.0)
         actual = (states[..., :-1].float() * own_rows.roll(-1, 1)[..., :-1].float()).sum(-1)
         # The shift goes inside the product, before its result is rounded.
         states[..., -1] = -actual
@@ -137,4 +143,6 @@ def full_logits(logits: Tensor, ids: Tensor) -> Logits:
     logits = logits.float()
     logits = logits - logits.gather(2, ids.roll(-1, 1)[..., None])
     own = logits.gather(2, ids[:, None].expand(-1, ids.shape[1], -1))
-    return Logits(torch.zeros_like(logits[..., 0]), logits.split(CPU_TILE, -1), own)
+    return Logits(
+        torch.zeros_like(logits[..., 0]), logits.split(_tile_size(ids.device.type), -1), own
+    )

@@ -104,7 +104,7 @@ class CausalReader(Reader):
         depths: Sequence[float] = (),
         fewest_tokens: int = FEWEST_TOKENS,
     ) -> None:
-        request = ["causal", sorted(statistics), depths]
+        request: list[Any] = ["causal", sorted(statistics), depths]
         request += [fewest_tokens] if fewest_tokens > FEWEST_TOKENS else []
         super().__init__(models, runtime, window, request)
         self.statistics, self.depths, self.fewest_tokens = statistics, depths, fewest_tokens

@@ -1,5 +1,6 @@
 """Text to token ids, safely: no control token from inside a text, no work past the window."""
 
+import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,11 @@ def well_formed(text: str) -> str:
         if text.isascii()
         else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     )
+
+
+def recomposed(text: str) -> str:
+    """Some systems save every accent apart from its letter. Any other text stays untouched."""
+    return unicodedata.normalize("NFC", text) if unicodedata.is_normalized("NFD", text) else text
 
 
 class Tokenizer:
@@ -56,7 +62,7 @@ class Tokenizer:
         return list(self.backend.encode(text, add_special_tokens=False).ids)
 
     def _openings(self, texts: Sequence[str], room: int, characters: int) -> list[list[int]]:
-        openings = [well_formed(text[:characters]) for text in texts]
+        openings = [recomposed(well_formed(text[:characters])) for text in texts]
         encodings = self.backend.encode_batch(openings, add_special_tokens=False)
         result = []
         for text, encoding in zip(texts, encodings, strict=True):

@@ -10,9 +10,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from semeval_mgt.errors import MgtError
-from semeval_mgt.lm.runtime import Runtime
+from semeval_mgt.lm.runtime import Runtime, require_main_environment
 from semeval_mgt.lm.spread import map_spread
 from semeval_mgt.systems.rule import DecisionRule, most_accurate_threshold
+from semeval_mgt.task.paths import as_list
 from semeval_mgt.task.subtasks import Subtask
 from semeval_mgt.training.examples import Examples
 
@@ -83,9 +84,10 @@ class Detector(ABC):
         """The options that this detector takes, with their defaults, as JSON values."""
         return {}
 
-    @classmethod  # noqa: B027
+    @classmethod
     def check_environment(cls) -> None:
         """Raise MgtError if the installed libraries cannot run this detector."""
+        require_main_environment()
 
     @abstractmethod
     def score(self, texts: Sequence[str]) -> Sequence[Score | float | list[float] | None]:
@@ -119,9 +121,7 @@ class Detector(ABC):
     @classmethod
     def models_in(cls, options: Mapping[str, Any]) -> list[str]:
         values = (options[name] for name in cls.model_options if name in options)
-        return [
-            model for value in values for model in ([value] if isinstance(value, str) else value)
-        ]
+        return [model for value in values for model in as_list(value)]
 
     def checked_scores(self, texts: Sequence[str]) -> list[Score]:
         """`score`, with blank texts set aside and every result made a valid Score."""

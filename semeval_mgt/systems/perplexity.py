@@ -8,7 +8,6 @@ from typing import Any
 from semeval_mgt.errors import MgtError
 from semeval_mgt.lm.perplexity import DEFAULT_LM, Perplexity, PerplexityMeter
 from semeval_mgt.lm.readers import DEFAULT_WINDOW
-from semeval_mgt.lm.runtime import require_main_environment
 from semeval_mgt.systems.detector import TOO_SHORT, Detector, Score, read_status
 from semeval_mgt.systems.rule import DecisionRule
 from semeval_mgt.task.subtasks import Subtask
@@ -30,10 +29,6 @@ class PerplexityThreshold(Detector):
     @classmethod
     def default_options(cls, subtask: Subtask) -> dict[str, Any]:
         return {"lm": [DEFAULT_LM], "lm_max_length": DEFAULT_WINDOW}
-
-    @classmethod
-    def check_environment(cls) -> None:
-        require_main_environment()
 
     @property
     def lm(self) -> str:

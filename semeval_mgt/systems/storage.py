@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 import safetensors.numpy
+from safetensors import SafetensorError
 
 from semeval_mgt.analysis.shift import Profile
 from semeval_mgt.errors import MgtError
 from semeval_mgt.systems.detector import Detector
 from semeval_mgt.systems.rule import DecisionRule
 from semeval_mgt.systems.system import System
-from semeval_mgt.task.output import check_writable, write_json
+from semeval_mgt.task.output import check_writable, write_json, writing
 from semeval_mgt.task.provenance import DataFile
 from semeval_mgt.task.stored import as_stored, file_hash, read_stored
 
@@ -58,8 +59,12 @@ def check_destination(folder: Path, force: bool) -> None:
 
 def save_system(system: System, folder: Path) -> None:
     """Any system already there stays whole until the new one is written in full."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".saving") as scratch:
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    with (
+        writing(folder, SafetensorError),
+        tempfile.TemporaryDirectory(dir=folder, prefix=".saving") as scratch,
+    ):
         staged = Path(scratch)
         if system.folder and system.folder.exists():
             shutil.copytree(system.folder, staged / DETECTOR, copy_function=shutil.copyfile)

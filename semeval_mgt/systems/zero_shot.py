@@ -10,7 +10,6 @@ from semeval_mgt.errors import MgtError
 from semeval_mgt.lm.hub import SMOLLM_PAIR
 from semeval_mgt.lm.perplexity import perplexity_of
 from semeval_mgt.lm.readers import Arrays, CausalReader
-from semeval_mgt.lm.runtime import require_main_environment
 from semeval_mgt.systems.detector import TOO_SHORT, Detector, Score, Status, read_status
 from semeval_mgt.task.language import ENGLISH, language_of
 from semeval_mgt.task.subtasks import A_MONO, Subtask
@@ -26,10 +25,6 @@ class ZeroShot(Detector):
     @classmethod
     def default_options(cls, subtask: Subtask) -> dict[str, Any]:
         return {"lm": list(cls.default_lms), "lm_max_length": 512}
-
-    @classmethod
-    def check_environment(cls) -> None:
-        require_main_environment()
 
     def default_rule(self) -> None:
         return None

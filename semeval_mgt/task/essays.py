@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 from semeval_mgt.errors import MgtError
 from semeval_mgt.feedback import log
-from semeval_mgt.task.jsonl import PathLike
+from semeval_mgt.task.paths import PathLike
 from semeval_mgt.task.rows import Row
 
 SUFFIXES = (".txt", ".md", ".docx")
+LARGEST_ESSAY_BYTES = 64 * 2**20
+# Pictures count too, since python-docx unpacks every part.
+LARGEST_DOCX_BYTES = 256 * 2**20
 
 
 def is_essays(path: PathLike) -> bool:
@@ -50,7 +53,7 @@ def read_essay(file: Path) -> str:
     if not file.is_file():
         raise MgtError(f"{file}: no such file.")
     try:
-        text = _read_docx(file) if file.suffix.lower() == ".docx" else file.read_text("utf-8-sig")
+        text = _read_docx(file) if file.suffix.lower() == ".docx" else _read_plain(file)
     except UnicodeDecodeError:
         text = "\0"
     except OSError as error:
@@ -60,11 +63,23 @@ def read_essay(file: Path) -> str:
     return text
 
 
+def _require_within(limit: int, size: int, file: Path) -> None:
+    if size > limit:
+        raise MgtError(f"{file}: holds {size:,} bytes, over the limit of {limit:,} for one essay.")
+
+
+def _read_plain(file: Path) -> str:
+    _require_within(LARGEST_ESSAY_BYTES, file.stat().st_size, file)
+    return file.read_text("utf-8-sig")
+
+
 def _read_docx(file: Path) -> str:
     import docx
     from docx.opc.exceptions import OpcError
 
     try:
+        with ZipFile(file) as archive:
+            _require_within(LARGEST_DOCX_BYTES, sum(p.file_size for p in archive.infolist()), file)
         body = docx.Document(str(file)).element.body
     except (OpcError, BadZipFile, KeyError, ValueError, SyntaxError) as error:
         raise MgtError(f"{file}: not a readable Word document.") from error

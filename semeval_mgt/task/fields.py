@@ -3,6 +3,7 @@
 import math
 import re
 import reprlib
+import unicodedata
 from typing import Any
 
 from semeval_mgt.task.jsonl import Record
@@ -38,14 +39,19 @@ def _whole_number(value: Any) -> int | None:
 
 
 def id_key(value: Any) -> RowId:
-    """The form in which ids are compared: 3, 3.0 and "3" are one id."""
+    """The form in which ids are compared: 3, 3.0 and "3" are one id, as are both spellings of é."""
     if type(value) is int:
         return value
     if not isinstance(value, bool) and (number := _whole_number(value)) is not None:
         return number
     if isinstance(value, str) and value.strip():
-        return value.strip()
+        return unicodedata.normalize("NFC", value.strip())
     raise ValueError(f"the id is {_shown(value)}; it must be a whole number or a string.")
+
+
+def id_as_given(record: Record, key: RowId) -> RowId:
+    """The form in which an id is written back: a string stays that string."""
+    return record["id"] if isinstance(record["id"], str) else key
 
 
 def label_of(record: Record, subtask: Subtask) -> int:

@@ -6,20 +6,21 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from semeval_mgt.errors import MgtError
+from semeval_mgt.task.paths import PIPE, PathLike
 
 Record = dict[str, Any]
-PathLike = str | Path
 
-PIPE = "-"
 LONGEST_LINE = 64 * 2**20
-DEEPEST_NESTING = 1024
+DEEPEST_NESTING = 100
+# orjson sets aside twelve times a line's size, and can crash when memory runs out.
+LONGEST_LINE_FOR_ORJSON = 2**20
+_CONTAINERS = frozenset({list, dict})
 
 
 class JsonlFile:
@@ -47,51 +48,64 @@ class JsonlFile:
     def __iter__(self) -> Iterator[tuple[int, Record]]:
         """Line numbers and records."""
         clean_keys: set[str] = set()
-        empty = True
+        number, empty = 1, True
         with self._readable.open(encoding="utf-8-sig", errors="surrogateescape") as stream:
-            for number, line in enumerate(iter(partial(stream.readline, LONGEST_LINE + 2), ""), 1):
-                if len(line) > LONGEST_LINE + 1:
-                    raise self.error(
-                        number, f"over the limit of {LONGEST_LINE:,} characters a line."
-                    )
-                try:
-                    record = orjson.loads(line)
-                except orjson.JSONDecodeError as error:
-                    # Joined files leave byte-order marks in the middle.
-                    if not (line := line.lstrip("\ufeff").strip()):
-                        continue
-                    record = self._parse_as_python_does(number, line, error)
-                if type(record) is not dict:
-                    raise self.error(number, _not_an_object(line))
-                if not clean_keys.issuperset(record):
-                    record = self._with_clean_keys(number, record)
-                    clean_keys.update(record)
-                empty = False
-                yield number, record
+            try:
+                while line := stream.readline(LONGEST_LINE + 2):
+                    if (record := self._parse(number, line)) is not None:
+                        if not clean_keys.issuperset(record):
+                            record = self._with_clean_keys(number, record)
+                            clean_keys.update(record)
+                        empty = False
+                        yield number, record
+                    number += 1
+            except MemoryError:
+                raise self.error(number, "too large for the memory that is free.") from None
         if empty:
             raise MgtError(f"{self.name}: the file has no rows.")
 
-    def _parse_as_python_does(self, number: int, line: str, strict_error: ValueError) -> Any:
+    def _parse(self, number: int, line: str) -> Record | None:
+        """None for a blank line."""
+        try:
+            record = orjson.loads(line) if len(line) <= LONGEST_LINE_FOR_ORJSON else None
+        except orjson.JSONDecodeError:
+            record = None
+        if type(record) is not dict:
+            record = self._parse_slowly(number, line)
+        if record and not _CONTAINERS.isdisjoint(map(type, record.values())) and _too_deep(record):
+            raise self.error(number, _TOO_DEEP)
+        return record
+
+    def _parse_slowly(self, number: int, line: str) -> Record | None:
         """Python's json writes NaN and half surrogate pairs, which a strict parser refuses."""
-        too_deep = self.error(number, f"JSON nested past the limit of {DEEPEST_NESTING:,} levels.")
-        if "depth limit" in str(strict_error):
-            raise too_deep
+        is_over_limit = len(line) > LONGEST_LINE + 1
+        # Joined files leave byte-order marks in the middle.
+        line = line.lstrip("\ufeff").lstrip()
+        if line.startswith("["):
+            raise self.error(
+                number, "a JSON array, not JSON Lines. Convert it with: jq -c '.[]' FILE"
+            )
+        if is_over_limit:
+            raise self.error(number, f"over the limit of {LONGEST_LINE:,} characters a line.")
+        if not line:
+            return None
         try:
             line.encode()
-            return json.loads(line)
+            if not line.startswith("{"):
+                raise self.error(number, f"not a JSON object. {_EXPECTED} {_FROM_CSV}")
+            record: Record = json.loads(line.rstrip())
         except UnicodeEncodeError:
             raise self.error(number, "not UTF-8. Save the file with the UTF-8 encoding.") from None
         except RecursionError:
-            raise too_deep from None
+            raise self.error(number, _TOO_DEEP) from None
         except ValueError as error:
-            if not line.startswith("{"):
-                raise self.error(number, _not_an_object(line)) from None
             where = (
                 f"{error.msg.removesuffix(' at')} at column {error.colno}"
                 if isinstance(error, json.JSONDecodeError)
                 else error
             )
             raise self.error(number, f"not JSON ({where}). {_EXPECTED}") from None
+        return record
 
     def _with_clean_keys(self, number: int, record: Record) -> Record:
         clean: Record = {}
@@ -107,12 +121,16 @@ class JsonlFile:
 
 
 _EXPECTED = 'Each line must be one whole object in UTF-8, such as {"id": 0, "label": 1}.'
+_FROM_CSV = (
+    'Convert a CSV file with: pandas.read_csv(FILE).to_json(OUT, orient="records", lines=True)'
+)
+_TOO_DEEP = f"JSON nested past the limit of {DEEPEST_NESTING} levels."
 
 
-def _not_an_object(line: str) -> str:
-    if line.lstrip().startswith("["):
-        return "a JSON array, not JSON Lines. Convert it with: jq -c '.[]' FILE"
-    return (
-        f"not a JSON object. {_EXPECTED} Convert a CSV file with: "
-        'pandas.read_csv(FILE).to_json(OUT, orient="records", lines=True)'
-    )
+def _too_deep(record: Record) -> bool:
+    level: list[Any] = [record]
+    for _ in range(DEEPEST_NESTING):
+        members = (each.values() if type(each) is dict else each for each in level)
+        if not (level := [x for each in members for x in each if type(x) in _CONTAINERS]):
+            return False
+    return True

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from semeval_mgt.errors import MgtError
-from semeval_mgt.task.jsonl import JsonlFile, PathLike
+from semeval_mgt.task.jsonl import JsonlFile
+from semeval_mgt.task.paths import PathLike
 from semeval_mgt.task.subtasks import SPLITS, Subtask
 
 DEFAULT_DATA_DIR = "data"

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from semeval_mgt.errors import MgtError
+from semeval_mgt.errors import MgtError, WriteError, first_line
 from semeval_mgt.task.fields import RowId
-from semeval_mgt.task.jsonl import PIPE, PathLike
+from semeval_mgt.task.paths import PIPE, PathLike
 
 
 def is_stream(path: PathLike) -> bool:
@@ -47,42 +47,55 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
+def writing(path: PathLike, library_error: type[Exception] = OSError) -> Iterator[None]:
+    """Name the place in a failure to write, which a full disk's own error does not."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (OSError, library_error) as error:
+        cause = getattr(error, "strerror", None) or first_line(error)
+        raise WriteError(f"Cannot write {path}: {cause}.") from error
+
+
+@contextmanager
 def atomic_file(path: PathLike) -> Iterator[IO[bytes]]:
     """A stream whose content replaces `path` only if the block finishes."""
     if str(path) in (PIPE, "/dev/stdout"):
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        with writing("standard output"):
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
         return
-    target = Path(path) if is_stream(path) else Path(path).resolve()
-    partial = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
-    try:
-        if is_stream(path):
-            with target.open("wb") as stream:
-                yield stream
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("xb") as stream:
-            if target.exists():
-                shutil.copymode(target, partial)
+    if is_stream(path):
+        with writing(path), Path(path).open("wb") as stream:
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(target)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise MgtError(f"Cannot write {path}: {error.strerror or error}.") from error
-    finally:
-        if partial.exists():
-            partial.unlink()
+        return
+    target = Path(path).resolve()
+    partial = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
+    with writing(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("xb") as stream:
+                if target.exists():
+                    shutil.copymode(target, partial)
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def dump_jsonl(stream: IO[bytes], records: Iterable[Mapping[str, Any]]) -> None:
+    import jsonlines
+
+    # ASCII escapes carry any text, half surrogate pairs too.
+    jsonlines.Writer(stream, dumps=json.JSONEncoder(allow_nan=False).encode).write_all(records)
 
 
 def write_jsonl(path: PathLike, records: Iterable[Mapping[str, Any]]) -> None:
-    import jsonlines
-
     with atomic_file(path) as stream:
-        # ASCII escapes carry any text, half surrogate pairs too.
-        jsonlines.Writer(stream, dumps=json.JSONEncoder(allow_nan=False).encode).write_all(records)
+        dump_jsonl(stream, records)
 
 
 def write_json(path: PathLike, value: Any) -> None:
@@ -90,7 +103,10 @@ def write_json(path: PathLike, value: Any) -> None:
         stream.write(json.dumps(value, indent=2, allow_nan=False).encode() + b"\n")
 
 
+def prediction_rows(ids: Iterable[RowId], labels: Iterable[int]) -> Iterator[dict[str, RowId]]:
+    return ({"id": row_id, "label": int(x)} for row_id, x in zip(ids, labels, strict=True))
+
+
 def write_predictions(path: PathLike, ids: Iterable[RowId], labels: Iterable[int]) -> None:
     """Write the task's prediction file: `id` and `label`, in the order given."""
-    pairs = zip(ids, labels, strict=True)
-    write_jsonl(path, ({"id": row_id, "label": int(label)} for row_id, label in pairs))
+    write_jsonl(path, prediction_rows(ids, labels))

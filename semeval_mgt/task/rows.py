@@ -7,8 +7,17 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from semeval_mgt.errors import MgtError
-from semeval_mgt.task.fields import RowId, generator_label, id_key, label_of, required, text_of
-from semeval_mgt.task.jsonl import JsonlFile, PathLike, Record
+from semeval_mgt.task.fields import (
+    RowId,
+    generator_label,
+    id_as_given,
+    id_key,
+    label_of,
+    required,
+    text_of,
+)
+from semeval_mgt.task.jsonl import JsonlFile, Record
+from semeval_mgt.task.paths import PathLike
 from semeval_mgt.task.subtasks import HUMAN, B, Subtask, get_subtask
 
 
@@ -73,7 +82,7 @@ class RowFile:
                 text, label = text_of(record), self._label(record)
             except ValueError as error:
                 raise self.file.error(line, str(error)) from None
-            yield Row(record["id"] if isinstance(record["id"], str) else key, text, label, record)
+            yield Row(id_as_given(record, key), text, label, record)
 
     def _label(self, record: Record) -> int | None:
         if self.subtask is None:

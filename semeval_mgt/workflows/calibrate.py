@@ -11,15 +11,15 @@ from semeval_mgt.errors import MgtError
 from semeval_mgt.feedback import log
 from semeval_mgt.lm.runtime import Runtime
 from semeval_mgt.lm.spread import gather, is_main_process, map_spread
-from semeval_mgt.systems.registry import load_system
+from semeval_mgt.systems.loading import load_system
 from semeval_mgt.systems.rule import ANY_GROUP, DecisionRule, require_enough
 from semeval_mgt.systems.storage import check_destination, save_system
 from semeval_mgt.systems.system import System, text_hashes
 from semeval_mgt.task.fields import label_of
-from semeval_mgt.task.jsonl import PathLike
+from semeval_mgt.task.paths import PathLike, Paths
 from semeval_mgt.task.rows import Row, Source
 from semeval_mgt.task.subtasks import HUMAN, B
-from semeval_mgt.workflows.inputs import Paths, open_sources
+from semeval_mgt.workflows.inputs import open_sources
 from semeval_mgt.workflows.training_data import describe
 
 
@@ -46,6 +46,9 @@ def calibrate(
     if trained_on.any():
         log.warning("Left out %d texts that the system was trained on.", trained_on.sum())
         texts = [text for text, known in zip(texts, trained_on, strict=True) if not known]
+    require_enough(len(texts), max_fpr)
+    # Human texts alone say nothing of the perplexity or the balance of mixed input.
+    profile = replace(profile_of(texts, [HUMAN], []), machine_share=None)
     scores = map_spread(base.detector.checked_scores, texts, len(texts), "Calibrating")
     values = [score.value for score in scores if isinstance(score.value, float)]
     if len(values) < len(texts):
@@ -55,8 +58,7 @@ def calibrate(
     calibrated = replace(
         base,
         rule=rule,
-        # Human texts alone say nothing of the perplexity or the balance of mixed input.
-        profile=replace(profile_of(texts, [HUMAN], []), machine_share=None),
+        profile=profile,
         fitted_on=base.fitted_on + [describe(name, rows, "calibration") for name, rows in files],
         seen=base.seen | {"selection": selection},
     )

@@ -12,10 +12,11 @@ from semeval_mgt.errors import MgtError
 from semeval_mgt.scoring.intervals import sign_test
 from semeval_mgt.scoring.labels import Gold
 from semeval_mgt.scoring.result import Result
-from semeval_mgt.task.jsonl import JsonlFile, PathLike
-from semeval_mgt.workflows.inputs import Paths, as_list
+from semeval_mgt.task.jsonl import JsonlFile
+from semeval_mgt.task.paths import PathLike, Paths, as_list
+from semeval_mgt.workflows.prediction_files import PredictionFile
 from semeval_mgt.workflows.report import usable_scores
-from semeval_mgt.workflows.score import PredictionFile, Scored, open_gold, score_against
+from semeval_mgt.workflows.score import Scored, open_gold, score_against
 
 _SEED_IN_NAME = re.compile(r"(seed[-_=]?)\d+", re.IGNORECASE)
 

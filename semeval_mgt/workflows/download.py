@@ -1,10 +1,11 @@
 """Fetching the task's data, or the models that a system needs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from semeval_mgt.task.download import download_data
-from semeval_mgt.task.jsonl import PathLike
 from semeval_mgt.task.official import DEFAULT_DATA_DIR
+from semeval_mgt.task.paths import PathLike, as_list
 from semeval_mgt.task.subtasks import SUBTASKS, get_subtask
 
 
@@ -12,14 +13,14 @@ def download(
     subtask: str | None = None,
     *,
     system: PathLike | None = None,
-    models: tuple[str, ...] = (),
+    models: Sequence[str] = (),
     data_dir: PathLike = DEFAULT_DATA_DIR,
 ) -> list[Path]:
     """With `system` or `models`, fetch models for offline use; otherwise the official data."""
     if system is None and not models:
         return download_data([get_subtask(subtask)] if subtask else SUBTASKS, Path(data_dir))
     from semeval_mgt.lm.hub import find_model
-    from semeval_mgt.systems.registry import models_needed
+    from semeval_mgt.systems.loading import models_needed
 
-    needed = [*(models_needed(system, subtask) if system else ()), *models]
+    needed = [*(models_needed(system, subtask) if system else ()), *as_list(models)]
     return list(dict.fromkeys(find_model(model).folder for model in needed))

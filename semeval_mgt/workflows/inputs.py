@@ -6,14 +6,8 @@ from pathlib import Path
 from semeval_mgt.errors import MgtError
 from semeval_mgt.task.essays import Essays, is_essays
 from semeval_mgt.task.fields import RowId, id_key
-from semeval_mgt.task.jsonl import PathLike
+from semeval_mgt.task.paths import Paths, as_list
 from semeval_mgt.task.rows import Row, RowFile, Source
-
-Paths = PathLike | Sequence[PathLike]
-
-
-def as_list(paths: Paths) -> list[PathLike]:
-    return [paths] if isinstance(paths, str | Path) else list(paths)
 
 
 def open_sources(paths: Paths) -> list[Source]:

@@ -13,11 +13,11 @@ from semeval_mgt.lm.readers import DEFAULT_WINDOW
 from semeval_mgt.lm.runtime import Runtime
 from semeval_mgt.lm.spread import gather, is_main_process, map_spread
 from semeval_mgt.task.fields import RowId, label_of
-from semeval_mgt.task.jsonl import PathLike
 from semeval_mgt.task.output import check_outputs, write_jsonl
+from semeval_mgt.task.paths import PathLike, Paths, as_list
 from semeval_mgt.task.rows import Row
 from semeval_mgt.task.subtasks import B
-from semeval_mgt.workflows.inputs import Paths, files_of, open_sources
+from semeval_mgt.workflows.inputs import files_of, open_sources
 
 UNLABELLED = "all"
 
@@ -40,7 +40,7 @@ def perplexity(
     runtime: Runtime | None = None,
 ) -> Perplexities:
     """Measure every text under every model in `lm`, by default GPT-2."""
-    models = [lm] if isinstance(lm, str) else list(dict.fromkeys(lm)) or ["gpt2"]
+    models = list(dict.fromkeys(as_list(lm))) or ["gpt2"]
     sources = open_sources(inputs)
     if not sources:
         raise MgtError("Give at least one input file.")

@@ -11,15 +11,16 @@ from semeval_mgt.errors import MgtError
 from semeval_mgt.feedback import log
 from semeval_mgt.lm.runtime import Runtime
 from semeval_mgt.lm.spread import gather, is_main_process, map_spread
-from semeval_mgt.systems.registry import load_system, saved_folder
+from semeval_mgt.systems.loading import load_system, saved_folder
 from semeval_mgt.systems.system import System, Verdict, text_hashes
 from semeval_mgt.task.demo import demo_rows
-from semeval_mgt.task.jsonl import PathLike
+from semeval_mgt.task.language import load_identifier
 from semeval_mgt.task.official import DEFAULT_DATA_DIR, how_to_get, official_files, require_official
 from semeval_mgt.task.output import check_outputs, write_jsonl
+from semeval_mgt.task.paths import PathLike, Paths, as_list
 from semeval_mgt.task.rows import RowFile, Source, Survey, survey
 from semeval_mgt.task.subtasks import A_MONO, get_subtask, subtask_of_file
-from semeval_mgt.workflows.inputs import Joined, Paths, Typed, as_list, files_of, open_sources
+from semeval_mgt.workflows.inputs import Joined, Typed, files_of, open_sources
 from semeval_mgt.workflows.runs import DEMO_TEXTS, Destination, Run, choose_destination, write_run
 
 LONGEST_SAMPLE = 50_000
@@ -47,9 +48,7 @@ def predict(
     `texts` are written only where `output` or `scores` says.
     """
     paths = as_list(inputs)
-    sources = open_sources(paths) + (
-        [Typed([texts] if isinstance(texts, str) else texts)] if texts else []
-    )
+    sources = open_sources(paths) + ([Typed(as_list(texts))] if texts else [])
     check_outputs([output, scores], files_of(sources))
     if len(sources) > 1 and (output or scores):
         sources = [Joined(sources)]
@@ -91,6 +90,8 @@ def predict(
 
 def _run(system: System, source: Source, found: Survey, destination: Destination) -> Run:
     count = len(found.ids)
+    if system.profile:
+        load_identifier()
     verdicts = map_spread(system.judge, _unchanged_texts(source, found), count, "Predicting")
     run = Run(system, source, found.ids, verdicts, _shifts(system, source, verdicts))
     hashes = text_hashes(row.text for row in (source if system.seen else ()))

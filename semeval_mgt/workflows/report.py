@@ -14,11 +14,13 @@ from semeval_mgt.errors import MgtError
 from semeval_mgt.scoring.labels import SLICE_FIELDS, Gold
 from semeval_mgt.scoring.result import Result
 from semeval_mgt.task.fields import RowId
-from semeval_mgt.task.jsonl import JsonlFile, PathLike
+from semeval_mgt.task.jsonl import JsonlFile
+from semeval_mgt.task.paths import PathLike, as_list
 from semeval_mgt.task.rows import RowFile
 from semeval_mgt.task.subtasks import HUMAN
 from semeval_mgt.workflows.manifests import scores_beside
-from semeval_mgt.workflows.score import PredictionFile, Scored, open_gold, score_against
+from semeval_mgt.workflows.prediction_files import PredictionFile
+from semeval_mgt.workflows.score import Scored, open_gold, score_against
 
 LENGTH_BOUNDS = (500, 1000, 2000, 4000)
 LENGTH_BANDS = ("under 500", "500 to 999", "1,000 to 1,999", "2,000 to 3,999", "4,000 or more")
@@ -70,7 +72,7 @@ def report(
 ) -> Report:
     """Slice the errors, study the scores and, given `train`, look for shortcuts and copies."""
     file = PredictionFile(predictions)
-    extra = [name.strip().lower() for name in ([by] if isinstance(by, str) else by)]
+    extra = [name.strip().lower() for name in as_list(by)]
     truth = open_gold(JsonlFile(gold), [file], subtask, [*extra, *SLICE_FIELDS], keep_texts=True)
     if not truth.subtask.classes:
         raise MgtError("Subtask C has no false positives to report on. Use `score` or `compare`.")

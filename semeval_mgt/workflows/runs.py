@@ -12,11 +12,12 @@ from typing import Any
 
 from semeval_mgt import __version__
 from semeval_mgt.errors import MgtError
-from semeval_mgt.systems.registry import SHIPPED
+from semeval_mgt.systems.loading import SHIPPED
 from semeval_mgt.systems.system import System, Verdict
 from semeval_mgt.task.fields import RowId
-from semeval_mgt.task.jsonl import JsonlFile, PathLike
+from semeval_mgt.task.jsonl import JsonlFile
 from semeval_mgt.task.output import is_stream, write_json, write_jsonl, write_predictions
+from semeval_mgt.task.paths import PathLike
 from semeval_mgt.task.rows import RowFile, Source, Survey
 from semeval_mgt.task.stored import as_stored, file_hash
 from semeval_mgt.workflows import manifests

@@ -1,4 +1,4 @@
-"""Scoring and checking prediction files. Nothing here imports torch, numpy or scikit-learn."""
+"""Scoring prediction files. Nothing here imports torch, numpy or scikit-learn."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,45 +15,15 @@ from semeval_mgt.scoring.labels import (
     require_same_ids,
 )
 from semeval_mgt.scoring.result import Result, aligned_labels, evaluate
-from semeval_mgt.task.fields import RowId, text_of
-from semeval_mgt.task.jsonl import JsonlFile, PathLike
+from semeval_mgt.task.jsonl import JsonlFile
 from semeval_mgt.task.official import DEFAULT_DATA_DIR, find_official, require_official
-from semeval_mgt.task.rows import TextsHash, unique_records
-from semeval_mgt.task.subtasks import A_MONO, Subtask, get_subtask, subtask_of_file
+from semeval_mgt.task.paths import PathLike
+from semeval_mgt.task.subtasks import A_MONO, get_subtask
 from semeval_mgt.workflows.manifests import (
-    PREDICTIONS_FILE,
-    Manifest,
-    find_manifest,
-    from_manifest,
     newest_run,
     scores_beside,
 )
-
-
-class PredictionFile:
-    """A prediction file, or a run's folder, with its manifest if it has one."""
-
-    def __init__(self, path: PathLike) -> None:
-        in_folder = Path(path, PREDICTIONS_FILE)
-        self.file = JsonlFile(in_folder if in_folder.is_file() else path)
-        self.name, self.path = self.file.name, self.file.path
-        self.manifest: Manifest | None = find_manifest(self.path)
-
-    def subtask(self, given: str | None) -> Subtask | None:
-        """The subtask given, else the manifest's, else the one that an official name implies."""
-        if given or not self.manifest:
-            return get_subtask(given) if given else subtask_of_file(self.name)
-        return get_subtask(self.manifest.subtask)
-
-    @property
-    def input(self) -> Path | None:
-        if self.manifest and self.manifest.input.path and self.path:
-            return from_manifest(self.manifest.input.path, self.path)
-        return None
-
-    def require_texts(self, file: str, texts_hash: str | None) -> None:
-        if self.manifest:
-            self.manifest.require_texts(self.name, file, texts_hash)
+from semeval_mgt.workflows.prediction_files import PredictionFile
 
 
 @dataclass
@@ -139,43 +109,3 @@ def _find_gold(file: PredictionFile, subtask: str | None, data_dir: PathLike, sp
     raise MgtError(
         f"{file.name} was made from {source or 'input'} which {state}. Name the gold with --gold."
     )
-
-
-@dataclass(frozen=True)
-class Checked:
-    name: str
-    subtask: Subtask
-    labels: dict[RowId, int]
-    # With the id types of the input file, where one was given.
-    ids: list[RowId]
-
-
-def check_file(file: PredictionFile, subtask: Subtask, input_file: PathLike | None) -> Checked:
-    labels = read_predictions(file.file, subtask).labels
-    if input_file is None:
-        return Checked(file.name, subtask, labels, list(labels))
-    source, texts_hash, has_texts = JsonlFile(input_file), TextsHash(), True
-    ids: dict[RowId, RowId] = {}
-    for _, key, record in unique_records(source):
-        ids[key] = record["id"] if isinstance(record["id"], str) else key
-        if has_texts := has_texts and bool(file.manifest) and isinstance(record.get("text"), str):
-            texts_hash.add(key, text_of(record))
-    require_same_ids(file.name, labels, source.name, ids)
-    file.require_texts(source.name, texts_hash.hexdigest() if has_texts else None)
-    return Checked(file.name, subtask, {key: labels[key] for key in ids}, list(ids.values()))
-
-
-def check(
-    predictions: PathLike, input_file: PathLike | None = None, *, subtask: str | None = None
-) -> Checked:
-    """Validate a prediction file without gold, and its ids against `input_file` if given."""
-    file = PredictionFile(predictions)
-    task = file.subtask(subtask) or (subtask_of_file(input_file) if input_file else None)
-    if task is None:
-        task = read_gold(file.file, None, ()).subtask
-        log.info(
-            "Inferred subtask %s from the labels of %s; --subtask overrides it.",
-            task.name,
-            file.name,
-        )
-    return check_file(file, task, input_file)

@@ -1,16 +1,16 @@
 """Packaging predictions for the competition."""
 
-import json
+import io
 import zipfile
 
 from semeval_mgt.errors import MgtError
 from semeval_mgt.feedback import log
-from semeval_mgt.task.jsonl import PathLike
 from semeval_mgt.task.official import DEFAULT_DATA_DIR, require_official
-from semeval_mgt.task.output import atomic_file, check_outputs
+from semeval_mgt.task.output import atomic_file, check_outputs, dump_jsonl, prediction_rows
+from semeval_mgt.task.paths import PathLike, Paths, as_list
 from semeval_mgt.task.subtasks import subtask_of_file
-from semeval_mgt.workflows.inputs import Paths, as_list
-from semeval_mgt.workflows.score import Checked, PredictionFile, check_file
+from semeval_mgt.workflows.check import Checked, check_file
+from semeval_mgt.workflows.prediction_files import PredictionFile
 
 
 def submit(
@@ -65,8 +65,8 @@ def submit(
     ):
         for name, checked in members.items():
             # Written afresh, since the organisers' scorer rejects files that ours can read.
-            rows = zip(checked.ids, checked.labels.values(), strict=True)
-            archive.writestr(
-                name, "".join(json.dumps({"id": i, "label": x}) + "\n" for i, x in rows)
+            dump_jsonl(
+                content := io.BytesIO(), prediction_rows(checked.ids, checked.labels.values())
             )
+            archive.writestr(name, content.getvalue())
     return list(members.values())

@@ -3,68 +3,32 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from semeval_mgt.analysis.shift import profile_of
-from semeval_mgt.errors import MgtError
+from semeval_mgt.errors import MgtError, WriteError
 from semeval_mgt.feedback import log
 from semeval_mgt.lm.runtime import Runtime
 from semeval_mgt.lm.spread import gather, is_main_process, map_spread
 from semeval_mgt.systems.detector import Detector, Fit, Job
-from semeval_mgt.systems.registry import SYSTEMS, canonical_name, load_system, new_detector
+from semeval_mgt.systems.loading import load_system
+from semeval_mgt.systems.registry import SYSTEMS, canonical_name, new_detector
 from semeval_mgt.systems.storage import check_destination, is_saved_system, read_index, save_system
 from semeval_mgt.systems.system import System, text_hashes
-from semeval_mgt.task.jsonl import PathLike
+from semeval_mgt.task.language import load_identifier
 from semeval_mgt.task.official import DEFAULT_DATA_DIR
 from semeval_mgt.task.output import write_json
+from semeval_mgt.task.paths import PathLike, Paths
 from semeval_mgt.task.stored import as_stored, read_stored
 from semeval_mgt.task.subtasks import get_subtask
-from semeval_mgt.workflows.inputs import Paths
+from semeval_mgt.workflows.plans import FORMAT, Plan
 from semeval_mgt.workflows.training_data import TrainingData, read_training_data
 
-FORMAT = 1
 CHECKPOINTS = ".checkpoint"
 PLAN_FILE = "plan.json"
-
-
-@dataclass(frozen=True)
-class Plan:
-    """All that decides what a run learns. A recipe file is one too, with `data` optional."""
-
-    format: int
-    system: str
-    subtask: str
-    options: dict[str, Any]
-    precision: str = ""
-    data: str = ""
-
-    @classmethod
-    def of(cls, name: str, detector: Detector, data: TrainingData) -> "Plan":
-        precision = detector.runtime.resolved().precision
-        return cls(
-            FORMAT,
-            name,
-            detector.subtask.name,
-            as_stored(detector.options),
-            precision,
-            data.fingerprint,
-        )
-
-    def require_same(self, earlier: "Plan", folder: Path) -> None:
-        now, then = ({**vars(plan), **plan.options, "options": None} for plan in (self, earlier))
-        changes = [
-            "the data"
-            if name == "data"
-            else f"{name.replace('_', '-')} ({then.get(name)} to {value})"
-            for name, value in now.items()
-            if value != then.get(name)
-        ]
-        if changes:
-            raise MgtError(f"Cannot resume {folder}: {', '.join(changes)} changed. Use another -o.")
 
 
 def train(
@@ -102,6 +66,7 @@ def train(
         raise MgtError(
             f"{folder} holds an unfinished run. Go on with --resume, or drop it with --force."
         )
+    load_identifier()
     gather(None)
     with (
         _working_in(work, plan, keep=resume and unfinished) if is_main_process() else nullcontext()
@@ -143,6 +108,10 @@ def _working_in(work: Path, plan: Plan, keep: bool) -> Iterator[None]:
                 shutil.rmtree(old) if old.is_dir() else old.unlink()
             write_json(work / PLAN_FILE, as_stored(plan))
         yield
+    except WriteError as error:
+        raise WriteError(
+            f"{error} Once that is mended, run the same command with --resume."
+        ) from error
     finally:
         lock.release()
     shutil.rmtree(work)

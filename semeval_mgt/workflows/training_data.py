@@ -12,13 +12,12 @@ from semeval_mgt.feedback import log
 from semeval_mgt.systems.detector import Detector
 from semeval_mgt.systems.system import text_hashes
 from semeval_mgt.task.fields import RowId
-from semeval_mgt.task.jsonl import PathLike
 from semeval_mgt.task.official import require_official
+from semeval_mgt.task.paths import PathLike, Paths, as_list
 from semeval_mgt.task.provenance import DataFile, is_task_row
 from semeval_mgt.task.rows import Row, RowFile, survey
 from semeval_mgt.task.subtasks import Subtask, subtask_of_file
 from semeval_mgt.training.examples import Examples, hold_out
-from semeval_mgt.workflows.inputs import Paths, as_list
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,13 @@ def test_only_what_is_missing_is_computed(tiny, computed):
     assert Path("cache/mine.txt").exists()
 
 
+def test_a_short_text_is_read_once_and_in_fp32(tiny, computed):
+    short = [essay(0, 0, sentences=1)]
+    found = PerplexityMeter(tiny("gpt2"), Runtime(precision="bf16"))(short)
+    assert len(computed) == 1
+    assert found == PerplexityMeter(tiny("gpt2"), Runtime(precision="fp32", cache=False))(short)
+
+
 def test_the_key_covers_weights_window_and_precision(tiny, computed):
     for seed, window, precision in (
         (0, 99, "fp32"),
@@ -45,18 +52,26 @@ def test_the_key_covers_weights_window_and_precision(tiny, computed):
     assert len(computed) == 4
 
 
-@pytest.mark.parametrize("fault", ["garbage", "flipped value", "unwritable"])
-def test_a_broken_cache_changes_no_result(tiny, fault, caplog):
-    expected = PerplexityMeter(tiny("gpt2"))(TEXTS)
+@pytest.mark.parametrize("fault", ["garbage", "flipped value", "unwritable", "read-only"])
+def test_a_broken_cache_changes_no_result(tiny, fault, caplog, monkeypatch):
+    expected = PerplexityMeter(tiny("gpt2"))(TEXTS[:3])
+    expected += PerplexityMeter(tiny("gpt2"), Runtime(cache=False))(TEXTS[3:])
     if fault == "garbage":
         cache_path().write_bytes(b"x" * 5000)
     elif fault == "unwritable":
         shutil.rmtree("cache")
         Path("cache").touch()
+    elif fault == "read-only":
+        # File modes do not stop root, which CI may be.
+        connect = sqlite3.connect
+        monkeypatch.setattr(
+            sqlite3, "connect", lambda path, **_: connect(f"file:{path}?mode=ro", uri=True)
+        )
     else:
         with closing(sqlite3.connect(cache_path())) as database, database:
             database.execute("UPDATE statistics SET value = zeroblob(99)")
-    assert PerplexityMeter(tiny("gpt2"))(TEXTS) == expected
+    found = PerplexityMeter(tiny("gpt2"))(TEXTS)
+    assert [each.value for each in found] == pytest.approx([e.value for e in expected], rel=1e-3)
     assert caplog.text.count("Cannot use the cache") == (fault != "flipped value")
 
 

@@ -5,14 +5,17 @@ import transformers
 from support import SHARED, essay, needs_shared, read
 
 from semeval_mgt import MgtError, Runtime
-from semeval_mgt.lm.batching import run_batched
+from semeval_mgt.lm.batching import plan_batches, run_batched
 from semeval_mgt.lm.hub import SMOLLM_PAIR, find_model
+from semeval_mgt.lm.output_layers import FREQUENT_TOKENS, Int8TailHead
 from semeval_mgt.lm.perplexity import PerplexityMeter
 from semeval_mgt.lm.readers import CausalReader, EncoderReader
+from semeval_mgt.lm.statistics import token_statistics
 from semeval_mgt.lm.tokens import load_tokenizer
 from semeval_mgt.systems.ensemble.features import STATISTICS
 
 EXACT = Runtime("cpu", "fp32", cache=False)
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 TEXTS = [essay(n % 2, n, sentences) for n, sentences in enumerate((1, 2, 2, 5, 13))]
 
 
@@ -36,9 +39,10 @@ def by_definition(folders, ids):
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-4), ("bf16", 0.15)])
 @pytest.mark.parametrize("kind", ["gpt2", "llama", "gemma2", "gpt_neox", "bloom"])
-def test_statistics_equal_their_definitions(tiny, kind, precision, tolerance):
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
+def test_statistics_equal_their_definitions(tiny, device, kind, precision, tolerance):
     pair = [tiny(kind), tiny(kind, seed=1)]
-    results = CausalReader(pair, Runtime("cpu", precision), statistics=STATISTICS).read(TEXTS)
+    results = CausalReader(pair, Runtime(device, precision), statistics=STATISTICS).read(TEXTS)
     for result in (results[1], results[-1]):
         for name, expected in by_definition(pair, result["ids"].tolist()).items():
             np.testing.assert_allclose(result[name], expected, atol=tolerance, err_msg=name)
@@ -62,6 +66,45 @@ def test_wrong_kinds_of_model_are_refused(tiny):
         PerplexityMeter(tiny("roberta"))(TEXTS)
     with pytest.raises(MgtError, match="different vocabularies"):
         CausalReader([tiny("gpt2"), tiny("gpt2", vocabulary=300)], EXACT).read(TEXTS)
+
+
+def test_only_a_gpu_pads_a_text_for_its_neighbours():
+    lengths = [100, 500, 97, 400]
+    assert plan_batches(lengths, "cpu") == [[1], [3], [0, 2]]
+    assert plan_batches(lengths, "cuda") == [[1, 3, 0, 2]]
+    assert list(map(len, plan_batches([1024] * 20 + [10] * 30, "cuda"))) == [16, 8, 26]
+
+
+def test_rare_tokens_in_int8_keep_the_log_probabilities():
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(256, FREQUENT_TOKENS + 3000, bias=False).requires_grad_(False)
+    ids = torch.randint(layer.out_features, (2, 50))
+    # Half the positions are sure of the next token, and one column is huge, as in GPT-2.
+    hidden = torch.randn(2, 50, 256) + layer.weight[ids.roll(-1, 1)] * 40 * (ids % 2)[..., None]
+    layer.weight[:, 7] /= 100
+    hidden[..., 7] *= 100
+    logits = Int8TailHead(layer, Runtime("cpu", "bf16"))(hidden, ids, False)
+    found = token_statistics([logits], ids, ["log_prob"])["log_prob"]
+    expected = layer(hidden).log_softmax(-1).gather(2, ids.roll(-1, 1)[..., None])
+    np.testing.assert_allclose(found, expected, atol=0.01)
+
+
+@needs_gpu
+def test_a_gpu_that_really_runs_out_of_memory_gives_the_same_results(tiny):
+    reader = CausalReader([tiny("llama")], Runtime("cuda", "fp32", cache=False), 256, STATISTICS)
+    texts = [essay(0, n, 20) for n in range(64)]
+    expected = reader.read(texts)
+    torch.cuda.empty_cache()
+    failures = torch.cuda.memory_stats()["num_ooms"]
+    room = torch.cuda.memory_reserved() + 30 * 2**20
+    torch.cuda.set_per_process_memory_fraction(room / torch.cuda.mem_get_info()[1])
+    try:
+        found = reader.read(texts)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert torch.cuda.memory_stats()["num_ooms"] > failures
+    for one, other in zip(found, expected, strict=True):
+        np.testing.assert_allclose(one["log_prob"], other["log_prob"], atol=1e-4)
 
 
 def test_out_of_memory_splits_the_batch():

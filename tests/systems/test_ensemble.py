@@ -10,6 +10,7 @@ from support import AWKWARD, GERMAN, cli, column, essay, labelled, refusal, writ
 
 import semeval_mgt
 from semeval_mgt.lm.hub import SMOLLM_PAIR, find_model
+from semeval_mgt.lm.readers import Reader
 from semeval_mgt.systems.ensemble.detector import combine_windows
 from semeval_mgt.systems.ensemble.features import Window
 from semeval_mgt.systems.ensemble.fitting import make_sample
@@ -87,6 +88,12 @@ def test_shipped_head_does_not_judge_what_it_cannot(shipped):
         "unsupported language",
     ]
     assert all(v.label == 0 and v.score is None for v in verdicts if v.status != "partly read")
+
+
+def test_no_model_loads_for_a_text_that_is_too_short(monkeypatch):
+    monkeypatch.setattr(Reader, "_compute", property(lambda _: pytest.fail("a model was loaded")))
+    (verdict,) = semeval_mgt.load_system().judge([AWKWARD[0]])
+    assert verdict.status == "too short"
 
 
 def test_foreign_passages_do_not_reach_the_english_head(shipped):

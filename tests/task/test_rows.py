@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from support import write
 
 from semeval_mgt import MgtError, read_rows
-from semeval_mgt.task import jsonl
 from semeval_mgt.task.rows import RowFile, survey
 from semeval_mgt.task.subtasks import A_MONO, A_MULTI, B, get_subtask
 
@@ -66,10 +65,10 @@ def test_bad_files_name_the_line_and_cause(content, message):
         rows_of(content)
 
 
-def test_overlong_line_is_refused(monkeypatch):
-    monkeypatch.setattr(jsonl, "LONGEST_LINE", 60)
-    with pytest.raises(MgtError, match="line 3: over the limit of 60"):
-        rows_of(CLEAN + json.dumps({"id": 9, "text": "x" * 100}))
+def test_an_id_is_the_same_with_its_accent_saved_apart():
+    write("in.jsonl", [{"id": "Zo\u00eb", "text": ""}, {"id": "Zoe\u0308", "text": ""}])
+    with pytest.raises(MgtError, match="on lines 1 and 2"):
+        list(read_rows("in.jsonl"))
 
 
 def test_string_ids_keep_their_type_and_leading_zeros():

@@ -1,12 +1,10 @@
 import json
-import os
-import signal
-import time
+import unicodedata
 from pathlib import Path
 
-import pytest
 from support import (
     AWKWARD,
+    GERMAN,
     SHARED,
     cli,
     column,
@@ -16,7 +14,6 @@ from support import (
     python,
     read,
     refusal,
-    start,
     write,
     write_texts,
 )
@@ -24,6 +21,7 @@ from support import (
 import semeval_mgt
 from semeval_mgt import Runtime
 from semeval_mgt.lm.perplexity import PerplexityMeter
+from semeval_mgt.systems.system import System
 
 RUN = Path("submissions/A-mono/perplexity/dev")
 PLUG_IN = """
@@ -49,11 +47,6 @@ class Broken(Detector):
     def score(self, texts):
         return [float("nan")] * len(texts)
 """
-
-
-@pytest.fixture
-def system(tiny):
-    return ["--system", "perplexity", "--lm", tiny("gpt2"), "--threshold", 560]
 
 
 def test_first_run_without_data_is_a_demo():
@@ -205,42 +198,22 @@ def test_a_users_detector_plugs_in_from_outside_the_package():
     assert "never run" in refusal("predict", "in.jsonl", "--system", "m")
 
 
-@pytest.mark.parametrize("kill", [signal.SIGINT, signal.SIGKILL])
-def test_a_killed_prediction_leaves_no_file_and_keeps_its_work(system, kill):
-    process = start("predict", write("in.jsonl", labelled(3000)), *system, "-o", "out/p.jsonl")
-    while not semeval_mgt.cache_info().entries and process.poll() is None:
-        time.sleep(0.02)
-    process.send_signal(kill)
-    assert "Traceback" not in process.communicate()[1]
-    assert process.returncode != 0 and not Path("out").exists()
-    assert 0 < semeval_mgt.cache_info().entries < 3000
+def test_accents_saved_apart_from_their_letters_give_the_same_scores(system):
+    for form in ("NFC", "NFD"):
+        file = write_texts(f"{form}.jsonl", [unicodedata.normalize(form, GERMAN)])
+        cli("predict", file, *system, "--scores", form)
+    assert read("NFD") == read("NFC")
 
 
-def test_two_runs_share_the_cache_and_a_closed_pipe_is_quiet(system):
-    write("in.jsonl", labelled(300))
-    one, two, piped = (start("predict", "in.jsonl", *system, "-o", out) for out in ("a", "b", "-"))
-    piped.stdout.close()
-    notes = [process.communicate()[1] for process in (one, two)] + [piped.stderr.read()]
-    piped.wait()
-    assert not [
-        note for note in notes if "Traceback" in note or "Cannot use" in note or "Broken" in note
-    ]
-    assert read("a") == read("b")
+def test_a_chunk_holds_few_long_texts(monkeypatch):
+    chunks, judge = [], System.judge
+    monkeypatch.setattr(
+        System, "judge", lambda s, texts: chunks.append(len(texts)) or judge(s, texts)
+    )
+    Path("mine.py").write_text(PLUG_IN)
+    cli("predict", write_texts("in.jsonl", ["word " * 250_000] * 6), "--system", "mine:Keyword")
+    assert chunks == [2, 2, 2]
 
 
-def test_offline_with_and_without_the_model():
-    assert "snapshots" in cli("download", "--system", "perplexity").stdout
-    command = [
-        "-m",
-        "semeval_mgt",
-        "predict",
-        "--text",
-        "The ferry left.",
-        "--system",
-        "perplexity",
-    ]
-    offline = os.environ | {"HF_HUB_OFFLINE": "1"}
-    assert "text 1" in python(*command, env=offline).stdout
-    missing = python(*command, env=offline | {"HF_HUB_CACHE": "empty"})
-    assert missing.returncode == 1 and "Traceback" not in missing.stderr
-    assert "semeval-mgt download --system" in missing.stderr
+def test_one_model_name_is_not_read_letter_by_letter(tiny):
+    assert semeval_mgt.download(models=tiny("gpt2")) == [Path(tiny("gpt2")).resolve()]

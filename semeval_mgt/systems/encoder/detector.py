@@ -14,7 +14,7 @@ from semeval_mgt.lm.hub import SMALL_FILES, ModelFiles, find_model
 from semeval_mgt.lm.layers import tune
 from semeval_mgt.lm.perplexity import DEFAULT_LM, Perplexity, PerplexityMeter
 from semeval_mgt.lm.readers import DEFAULT_WINDOW, FEWEST_TOKENS
-from semeval_mgt.lm.runtime import Runtime, require_main_environment
+from semeval_mgt.lm.runtime import Runtime
 from semeval_mgt.lm.spread import map_spread
 from semeval_mgt.lm.tokens import Tokenizer, Tokens, load_tokenizer
 from semeval_mgt.systems.detector import TOO_SHORT, Detector, Fit, Job, Score, read_status
@@ -52,10 +52,6 @@ class EncoderDetector(Detector):
     @classmethod
     def default_options(cls, subtask: Subtask) -> dict[str, Any]:
         return asdict(cls.default_recipes[subtask is A_MULTI])
-
-    @classmethod
-    def check_environment(cls) -> None:
-        require_main_environment()
 
     def required_models(self) -> list[str]:
         return self.lms
@@ -99,7 +95,9 @@ class EncoderDetector(Detector):
         self.trained = self.network_class.open(
             self.folder, len(self.lms), self.subtask.classes, trained=False
         )
-        used = {self.pad_id}.union(*(ids.tolist() for ids, *_ in train + dev))
+        used = {self.pad_id}
+        for ids, *_ in train + dev:
+            used.update(ids.tolist())
         with compact_embeddings(self.trained.encoder, torch.tensor(sorted(used))):
             report = FineTuning(
                 self.trained,

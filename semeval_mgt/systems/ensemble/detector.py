@@ -5,22 +5,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from semeval_mgt.feedback import log
 from semeval_mgt.lm.hub import SMOLLM_PAIR
-from semeval_mgt.lm.runtime import Runtime, require_main_environment
+from semeval_mgt.lm.runtime import Runtime
 from semeval_mgt.systems.detector import TOO_SHORT, Detector, Fit, Job, Score, Status, read_status
 from semeval_mgt.systems.ensemble.features import Window, WindowReader
-from semeval_mgt.systems.ensemble.head import Head
+from semeval_mgt.systems.ensemble.head import OTHER, Head, probabilities
 from semeval_mgt.systems.ensemble.windows import normalise, split_windows
-from semeval_mgt.systems.rule import DecisionRule, require_rate
 from semeval_mgt.task.language import ENGLISH, SNIPPET_CHARACTERS, language_of
-from semeval_mgt.task.subtasks import A_MULTI, HUMAN, Subtask
+from semeval_mgt.task.subtasks import A_MULTI, Subtask
 
-OTHER = "other"
 # Looking at the worst half gives a human text more chances to be flagged; this pays for them.
 PART_PENALTY = 1.0
 
@@ -35,10 +31,6 @@ def combine_windows(log_odds: Tensor) -> Tensor:
     """The mean over all windows, or over the most machine-like half if that is clearly higher."""
     halves = log_odds.unfold(0, math.ceil(len(log_odds) / 2), 1).mean(-1)
     return torch.maximum(log_odds.mean(0), halves.amax(0) - PART_PENALTY)
-
-
-def probabilities(log_odds: Tensor) -> Tensor:
-    return torch.nn.functional.pad(log_odds.double(), (1, 0)).softmax(-1)
 
 
 class Ensemble(Detector):
@@ -60,18 +52,15 @@ class Ensemble(Detector):
             {"multilingual_model": "FacebookAI/xlm-roberta-base"} if subtask is A_MULTI else {}
         )
 
-    @classmethod
-    def check_environment(cls) -> None:
-        require_main_environment()
-
     def reader(self, route: str) -> WindowReader:
         if route not in self._readers:
-            english = route == ENGLISH
-            encoder = self.options["model" if english else "multilingual_model"]
-            self._readers[route] = WindowReader(
-                encoder, self.options["lm"] if english else (), self.runtime
-            )
+            self._readers[route] = self._new_reader(route)
         return self._readers[route]
+
+    def _new_reader(self, route: str) -> WindowReader:
+        if route == ENGLISH:
+            return WindowReader(self.options["model"], self.options["lm"], self.runtime)
+        return WindowReader(self.options["multilingual_model"], (), self.runtime)
 
     def score(self, texts: Sequence[str]) -> list[Score]:
         routed = [self._route(text) for text in texts]
@@ -125,45 +114,10 @@ class Ensemble(Detector):
         return Score(value, read_status(not whole), windows[0].perplexity, group=route)
 
     def fit(self, job: Job) -> Fit:
-        from semeval_mgt.systems.ensemble.fitting import fit_head
-        from semeval_mgt.systems.ensemble.training import Corpus
+        from semeval_mgt.systems.ensemble.training import fit_heads
 
-        if self.subtask.is_binary:
-            require_rate(self.options["max_fpr"])
-        corpus, seed = Corpus(job.train), self.options["seed"]
-        crops = {}
-        if self.subtask is not A_MULTI or corpus.has_enough(corpus.english):
-            crops[ENGLISH] = corpus.english_crops()
-        if self.subtask is A_MULTI:
-            crops[OTHER] = corpus.multilingual_crops()
-        elif corpus.others:
-            log.info("Left out %d texts that are not English.", len(corpus.others))
-        human_scores, perplexities = {}, []
-        for route, chosen in crops.items():
-            sample, folds, _ = corpus.sample(
-                chosen, self.reader(route), len(self.subtask.classes), seed
-            )
-            del self._readers[route]
-            self.heads[route], held_out = fit_head(sample, folds, seed)
-            lengths = np.array([window.length for window in sample.windows])
-            judged_humans = (sample.labels == HUMAN) & (lengths >= self.heads[route].fewest_tokens)
-            human_scores[route] = probabilities(held_out.log_odds)[
-                judged_humans[held_out.rows], 1
-            ].tolist()
-            perplexities += [window.perplexity for window in sample.windows if window.perplexity]
-        report = {
-            "fewest_tokens": {route: head.fewest_tokens for route, head in self.heads.items()}
-        }
-        if not self.subtask.is_binary:
-            return Fit(perplexities=perplexities, report=report)
-        return Fit(self._rule(human_scores), perplexities, report)
-
-    def _rule(self, human_scores: dict[str, list[float]]) -> DecisionRule:
-        count, max_fpr = min(map(len, human_scores.values())), self.options["max_fpr"]
-        if max_fpr * (count + 1) < 1:
-            max_fpr = min(0.999, math.ceil(1000 / (count + 1)) / 1000)
-            log.warning("%d human texts support a false-positive rate of only %g.", count, max_fpr)
-        return DecisionRule.conformal(human_scores, max_fpr)
+        self.heads, fit = fit_heads(job.train, self.subtask, self.options, self._new_reader)
+        return fit
 
     def save(self, folder: Path) -> None:
         for route, head in self.heads.items():

@@ -12,6 +12,8 @@ from torch import Tensor, nn
 
 from semeval_mgt.systems.ensemble.features import TOKEN_FEATURES, Window
 
+# There is a head for English, and one under this name for every other language.
+OTHER = "other"
 TOKEN_WIDTH, POOLED_WIDTH = 64, 96
 TYPICAL_LENGTH = 160
 WINDOWS_PER_PASS = 16
@@ -20,6 +22,10 @@ WINDOWS_PER_PASS = 16
 def log_odds(logits: Tensor) -> Tensor:
     """Each machine class against the human one, which comes first."""
     return logits[:, 1:] - logits[:, :1]
+
+
+def probabilities(log_odds: Tensor) -> Tensor:
+    return torch.nn.functional.pad(log_odds.double(), (1, 0)).softmax(-1)
 
 
 class TokenNetwork(nn.Module):

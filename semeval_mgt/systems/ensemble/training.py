@@ -1,12 +1,16 @@
 """From labelled texts to a head per language route, and the scores that calibrate it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from semeval_mgt.analysis.copies import opening
+from semeval_mgt.feedback import log
 from semeval_mgt.lm.spread import map_spread
+from semeval_mgt.systems.detector import Fit
 from semeval_mgt.systems.ensemble.crops import training_crop
 from semeval_mgt.systems.ensemble.experts import Sample
 from semeval_mgt.systems.ensemble.features import WindowReader
@@ -14,13 +18,16 @@ from semeval_mgt.systems.ensemble.fitting import (
     ALWAYS_TRAINED_ON,
     SHORTEST_TRAINING_WINDOW,
     assign_folds,
+    fit_head,
     has_enough,
     make_sample,
 )
+from semeval_mgt.systems.ensemble.head import OTHER, Head, probabilities
 from semeval_mgt.systems.ensemble.windows import normalise
+from semeval_mgt.systems.rule import DecisionRule, require_rate
 from semeval_mgt.systems.system import text_hashes
 from semeval_mgt.task.language import ENGLISH, language_of
-from semeval_mgt.task.subtasks import HUMAN
+from semeval_mgt.task.subtasks import A_MULTI, HUMAN, Subtask
 from semeval_mgt.training.examples import Examples
 
 # Text in other languages is scarce, so each gives more than one window.
@@ -88,3 +95,42 @@ class Corpus:
         generators = [self.examples.generators[crop.row] for crop, _ in pairs]
         sample = make_sample([window for _, window in pairs], labels, generators, classes)
         return sample, folds, [crop for crop, _ in pairs]
+
+
+def fit_heads(
+    examples: Examples,
+    subtask: Subtask,
+    options: Mapping[str, Any],
+    new_reader: Callable[[str], WindowReader],
+) -> tuple[dict[str, Head], Fit]:
+    if subtask.is_binary:
+        require_rate(options["max_fpr"])
+    corpus, seed = Corpus(examples), options["seed"]
+    crops = {}
+    if subtask is not A_MULTI or corpus.has_enough(corpus.english):
+        crops[ENGLISH] = corpus.english_crops()
+    if subtask is A_MULTI:
+        crops[OTHER] = corpus.multilingual_crops()
+    elif corpus.others:
+        log.info("Left out %d texts that are not English.", len(corpus.others))
+    heads, human_scores, perplexities = {}, {}, []
+    for route, chosen in crops.items():
+        sample, folds, _ = corpus.sample(chosen, new_reader(route), len(subtask.classes), seed)
+        heads[route], held_out = fit_head(sample, folds, seed)
+        lengths = np.array([window.length for window in sample.windows])
+        judged_humans = (sample.labels == HUMAN) & (lengths >= heads[route].fewest_tokens)
+        chances = probabilities(held_out.log_odds)
+        human_scores[route] = chances[judged_humans[held_out.rows], 1].tolist()
+        perplexities += [window.perplexity for window in sample.windows if window.perplexity]
+    report = {"fewest_tokens": {route: head.fewest_tokens for route, head in heads.items()}}
+    if not subtask.is_binary:
+        return heads, Fit(perplexities=perplexities, report=report)
+    return heads, Fit(_rule(human_scores, options["max_fpr"]), perplexities, report)
+
+
+def _rule(human_scores: dict[str, list[float]], max_fpr: float) -> DecisionRule:
+    count = min(map(len, human_scores.values()))
+    if max_fpr * (count + 1) < 1:
+        max_fpr = min(0.999, math.ceil(1000 / (count + 1)) / 1000)
+        log.warning("%d human texts support a false-positive rate of only %g.", count, max_fpr)
+    return DecisionRule.conformal(human_scores, max_fpr)

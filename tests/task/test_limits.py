@@ -1,0 +1,67 @@
+import json
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import limited, one_error
+
+from semeval_mgt import MgtError, read_rows
+from semeval_mgt.task import essays
+from semeval_mgt.task.jsonl import DEEPEST_NESTING, LONGEST_LINE
+
+MEMORY_CAP = 400 * 2**20
+needs_memory_cap = pytest.mark.skipif(sys.platform != "linux", reason="RLIMIT_AS needs Linux")
+
+
+def scored_under_cap(start, repeated, count, end):
+    file = Path("in.jsonl")
+    file.write_text('{"id": 0, "label": 1}\n' + start + repeated * count + end, "utf-8")
+    done = limited("score", file, "--gold", file, "--json", AS=MEMORY_CAP)
+    file.unlink()
+    return done
+
+
+@needs_memory_cap
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (('{"id": 1, "text": "', "x", LONGEST_LINE, '"}'), "over the limit of 67,108,864"),
+        (('{"id": 1, "x": ', "[", 30_000_000, ""), "JSON nested past the limit of 100"),
+        (("[", '{"id": 1, "label": 0},', 4_000_000, "0]"), "a JSON array"),
+        (("[", '{"id": 1, "label": 0},', 2_000_000, "0]"), "a JSON array"),
+        (('{"id": 1, "x": [', "[],", 15_000_000, "0]}"), "too large for the memory"),
+    ],
+)
+def test_refusals_are_clear_under_a_memory_cap(line, message):
+    assert one_error(scored_under_cap(*line)).startswith(f"in.jsonl, line 2: {message}")
+
+
+@needs_memory_cap
+def test_a_line_near_the_limit_is_read_under_the_same_cap():
+    done = scored_under_cap('{"id": 1, "label": 0, "text": "', "x", LONGEST_LINE - 40, '"}')
+    assert json.loads(done.stdout)["rows"] == 2
+
+
+@pytest.mark.parametrize("other", ["0", "NaN"])
+def test_nesting_is_limited_exactly_by_both_parsers(other):
+    def rows(depth):
+        inner = "[" * (depth - 1) + "]" * (depth - 1)
+        Path("in.jsonl").write_text(f'{{"id": 0, "text": "", "y": {other}, "source": {inner}}}')
+        return list(read_rows("in.jsonl"))
+
+    assert len(rows(DEEPEST_NESTING)) == 1
+    for depth in (DEEPEST_NESTING + 1, 1010, 5000):
+        with pytest.raises(MgtError, match="line 1: JSON nested past the limit"):
+            rows(depth)
+
+
+def test_an_oversized_essay_is_refused_unread(monkeypatch):
+    with Path("big.txt").open("wb") as stream:
+        stream.truncate(essays.LARGEST_ESSAY_BYTES + 1)
+    monkeypatch.setattr(essays, "LARGEST_DOCX_BYTES", 10_000)
+    with zipfile.ZipFile("big.docx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", " " * 10_001)
+    for name in ("big.txt", "big.docx"):
+        with pytest.raises(MgtError, match=f"{name}: holds .* over the limit"):
+            essays.read_essay(Path(name))
