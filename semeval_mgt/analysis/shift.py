@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -39,6 +39,22 @@ def _languages(texts: Sequence[str]) -> list[str]:
     return [language_of(text) for text in texts if len(text) >= SHORTEST_FOR_LANGUAGE]
 
 
+@dataclass(frozen=True)
+class Sample:
+    """What is kept of some of the input's texts."""
+
+    lengths: list[int]
+    languages: list[str]
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Sample":
+        sample = cls([], [])
+        for text in texts:
+            sample.lengths.append(len(text))
+            sample.languages.extend(_languages([text]))
+        return sample
+
+
 def profile_of(
     texts: Sequence[str], labels: Sequence[int], perplexities: Sequence[float]
 ) -> Profile:
@@ -68,12 +84,12 @@ def _largest_gap(values: Sequence[float], fitted: Sequence[float]) -> float:
 
 def find_shifts(
     profile: Profile,
-    sample: Sequence[str],
+    sample: Sample,
     perplexities: Sequence[float],
     labels: Sequence[int],
 ) -> list[str]:
     """One sentence for each thing that has moved."""
-    lengths, languages = [len(text) for text in sample], _languages(sample)
+    lengths, languages = sample.lengths, sample.languages
     shifts = []
     for name, values, fitted, allowed in (
         ("Perplexity", perplexities, profile.perplexity, PERPLEXITY_GAP),

@@ -33,8 +33,8 @@ ONEDNN_ACTIVATIONS = {
 TYPICAL_ROWS = 512
 
 # oneDNN keeps a kernel per shape, and its default of 1,024 grows to a third of a gigabyte.
-for _setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-    os.environ.setdefault(_setting, "128")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
 
 
 def uses_onednn(runtime: Runtime) -> bool:
@@ -58,7 +58,9 @@ class TunedLinear(nn.Module):
         self.activation = ("none", "")
         # oneDNN adds an fp32 bias at no cost.
         bias_dtype = torch.float32 if self.on_onednn else self.dtype
-        self.bias = None if bias is None else bias.detach().to(runtime.device, bias_dtype)
+        self.bias = (
+            None if bias is None else bias.detach().to(runtime.device, bias_dtype, copy=True)
+        )
         self.weight = weight.detach().to(runtime.device, self.dtype)
         if self.on_onednn and self.dtype == torch.bfloat16:
             pack = torch.ops.mkldnn._reorder_linear_weight

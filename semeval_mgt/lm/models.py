@@ -1,6 +1,8 @@
 """Frozen models on the tuned path: padded ids in, one dictionary of arrays per text out."""
 
 from collections.abc import Collection, Sequence
+from copy import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -138,9 +140,11 @@ class FrozenEncoder:
         config = transformers.AutoConfig.from_pretrained(files.folder, trust_remote_code=False)
         self.layers = layers_at(depths, config.num_hidden_layers)
         config.num_hidden_layers = max(self.layers)
-        self.model = tune(
-            load_pretrained(transformers.AutoModel, files.folder, config=config), runtime
-        )
+        load = partial(load_pretrained, transformers.AutoModel, files.folder)
+        self.model = tune(load(config=copy(config)), runtime)
+        if runtime.device == "cpu" and runtime.precision == "bf16":
+            # Mapping the file afresh lets go of the pages that packing the weights has read.
+            self.model.load_state_dict(load(config=config).state_dict(), strict=False, assign=True)
         self.runtime, self.window, self.pad_id = runtime, window, config.pad_token_id or 0
 
     def __call__(self, sequences: Sequence[Sequence[int]]) -> list[Arrays]:

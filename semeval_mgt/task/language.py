@@ -15,11 +15,10 @@ _READ_AS_ENGLISH = ("en", "pcm", "sco")
 @cache
 def load_identifier() -> Callable[[str], tuple[str, float]]:
     """It unpacks its model on disk, which can fail, so a long run calls this before its work."""
-    from py3langid import classify
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     with writing(tempfile.gettempdir()):
-        classify("")
-    return classify  # type: ignore[no-any-return]
+        return LanguageIdentifier.from_model_file(MODEL_FILE).classify  # type: ignore[no-any-return]
 
 
 def language_of(text: str, size: int = SNIPPET_CHARACTERS) -> str:

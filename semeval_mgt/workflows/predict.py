@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 
 import numpy as np
 
-from semeval_mgt.analysis.shift import find_shifts, sample_step
+from semeval_mgt.analysis.shift import Profile, Sample, find_shifts, sample_step
 from semeval_mgt.errors import MgtError
 from semeval_mgt.feedback import log
 from semeval_mgt.lm.runtime import Runtime
@@ -23,7 +23,8 @@ from semeval_mgt.task.subtasks import A_MONO, get_subtask, subtask_of_file
 from semeval_mgt.workflows.inputs import Joined, Typed, files_of, open_sources
 from semeval_mgt.workflows.runs import DEMO_TEXTS, Destination, Run, choose_destination, write_run
 
-LONGEST_SAMPLE = 50_000
+# From this many texts, the language identifier's 75 MiB matter more than loading it again.
+LONG_RUN = 30
 
 
 def predict(
@@ -90,10 +91,10 @@ def predict(
 
 def _run(system: System, source: Source, found: Survey, destination: Destination) -> Run:
     count = len(found.ids)
-    if system.profile:
-        load_identifier()
+    sample = _sample(source, count) if system.profile else None
     verdicts = map_spread(system.judge, _unchanged_texts(source, found), count, "Predicting")
-    run = Run(system, source, found.ids, verdicts, _shifts(system, source, verdicts))
+    shifts = _shifts(system.profile, sample, verdicts) if system.profile and sample else []
+    run = Run(system, source, found.ids, verdicts, shifts)
     hashes = text_hashes(row.text for row in (source if system.seen else ()))
     seen = {role: int(np.isin(hashes, known).sum()) for role, known in system.seen.items()}
     if is_main_process():
@@ -110,15 +111,17 @@ def _unchanged_texts(source: Source, found: Survey) -> Iterator[str]:
         yield row.text
 
 
-def _shifts(system: System, source: Source, verdicts: list[Verdict]) -> list[str]:
-    if system.profile is None:
-        return []
-    sample = [
-        row.text[:LONGEST_SAMPLE] for row in islice(source, 0, None, sample_step(len(verdicts)))
-    ]
+def _sample(source: Source, count: int) -> Sample:
+    sample = Sample.of(row.text for row in islice(source, 0, None, sample_step(count)))
+    if count >= LONG_RUN:
+        load_identifier.cache_clear()
+    return sample
+
+
+def _shifts(profile: Profile, sample: Sample, verdicts: list[Verdict]) -> list[str]:
     perplexities = [verdict.perplexity for verdict in verdicts if verdict.perplexity]
     labels = [verdict.label for verdict in verdicts if verdict.score is not None]
-    return find_shifts(system.profile, sample, perplexities, labels)
+    return find_shifts(profile, sample, perplexities, labels)
 
 
 def _summarise(run: Run) -> None:

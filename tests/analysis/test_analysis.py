@@ -8,7 +8,7 @@ from support import GERMAN, essay
 from semeval_mgt.analysis.copies import find_copies
 from semeval_mgt.analysis.perplexities import Distribution, find_reversals
 from semeval_mgt.analysis.scores import analyse_scores, split_scores
-from semeval_mgt.analysis.shift import find_shifts, profile_of
+from semeval_mgt.analysis.shift import Sample, find_shifts, profile_of
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -46,8 +46,10 @@ def test_shifts_are_named_and_held_out_rows_stay_quiet():
     rng = np.random.default_rng(0)
     texts, labels = [essay(0, n, 4 + n % 5) for n in range(200)], [0, 1] * 50
     profile = profile_of(texts[:100], labels, rng.lognormal(3, 0.5, 100))
-    assert find_shifts(profile, texts[100:], rng.lognormal(3, 0.5, 100), labels) == []
-    shifts = find_shifts(profile, [GERMAN * 9] * 100, rng.lognormal(4, 0.5, 100), [1] * 100)
+    assert find_shifts(profile, Sample.of(texts[100:]), rng.lognormal(3, 0.5, 100), labels) == []
+    shifts = find_shifts(
+        profile, Sample.of([GERMAN * 9] * 100), rng.lognormal(4, 0.5, 100), [1] * 100
+    )
     expected = ("Perplexity has", "Length in", "are in de", "lopsided: 100%")
     assert all(part in shift for part, shift in zip(expected, shifts, strict=True))
 
