@@ -5,7 +5,6 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import chdir
-from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -14,6 +13,7 @@ from measure import command, contender, summary
 
 COLUMNS = ["Work", "Command, cold", "warm", "Python call, cold", "warm", "Peak"]
 CALLS = {"cache": "cache_info"}
+INPUT_KEYWORDS = {"check": "input_file", "submit": "inputs"}
 MODEL_COMMANDS = ("predict", "perplexity", "train", "tune", "calibrate")
 
 
@@ -22,17 +22,14 @@ def _timed(title: str, name: str, *files: Any, cached: bool = True, **options: A
     runs_models = name in MODEL_COMMANDS
     count = 2 if runs_models and cached else 1
     flags = [part for key, v in options.items() for part in (f"--{key.replace('_', '-')}", v)]
-    names = {"inputs" if name == "submit" else "input_file": "input"}
-    arguments = options | {new: options[old] for new, old in names.items() if old in options}
-    arguments.pop("input", None)
-    call = json.dumps([[list(files)] if len(files) > 1 else files, arguments], default=str)
+    if "input" in options:
+        options[INPUT_KEYWORDS[name]] = options.pop("input")
+    call = json.dumps([[files] if len(files) > 1 else files, options], default=str)
     with tempfile.TemporaryDirectory() as scratch:
-        for run in range(count):
-            Path(scratch, f"command-{run}").mkdir()
+        runs = []
         with mock.patch.dict(os.environ, SEMEVAL_MGT_CACHE=scratch):
-            runs = []
-            for run in range(count):
-                with chdir(Path(scratch, f"command-{run}")):
+            for _ in range(count):
+                with chdir(tempfile.mkdtemp(dir=scratch)):
                     runs.append(command(name, *files, *flags))
         with mock.patch.dict(os.environ, SEMEVAL_MGT_CACHE=f"{scratch}/calls"):
             calls = contender("python_call", CALLS.get(name, name), call, count, int(runs_models))

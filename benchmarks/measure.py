@@ -1,18 +1,23 @@
 """Running one contender in a process of its own, and summing up repeated rounds."""
 
 import json
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
+# A child starts with its parent's peak memory, so a small process stands between.
+LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(time.perf_counter() - started, usage.ru_maxrss)
+sys.exit(status != 0)
+"""
 
 
 @dataclass(frozen=True)
@@ -25,18 +30,15 @@ class Measured:
 
 
 def measure(*command: object) -> Measured:
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as notes:
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=notes)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        output.seek(0)
-        notes.seek(0)
-        if status:
-            raise SystemExit(f"{command} failed:\n{notes.read()}")
-        last = output.read().rstrip().rpartition("\n")[2]
-    mebibytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)], capture_output=True, text=True
+    )
+    if done.returncode:
+        raise SystemExit(f"{command} failed:\n{done.stderr}")
+    *_, last, usage = ["", *done.stdout.splitlines()]
+    seconds, peak = map(float, usage.split())
     timed = json.loads(last) if last.startswith('{"seconds"') else {}
+    mebibytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
     return Measured(timed.get("seconds", seconds), mebibytes, timed.get("result"))
 
 

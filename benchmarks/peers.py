@@ -18,7 +18,7 @@ def _perplexity_row(
     ]
     gap = max(abs(value / theirs - 1) for (value, _), theirs in pairs)
     rate = sum(tokens for (_, tokens), _ in pairs) / sum(each.seconds for each in ours)
-    figures = f"{rate:,.0f} tokens/s, worst gap {gap:.2%}"
+    figures = f"{rate:,.0f} tokens/s, worst gap {100 * gap:.2g}%"
     return row(f"{name} ({figures}); {peer_name}", ours, peer, target)
 
 

@@ -1,5 +1,6 @@
 """Next-token statistics, summed over tiles of the vocabulary."""
 
+import math
 from collections.abc import Collection, Sequence
 
 import torch
@@ -9,6 +10,7 @@ from semeval_mgt.lm.output_layers import Logits
 
 # exp() of a logit this far above the actual token's still sums within fp32.
 LARGEST_LOGIT = 70.0
+BIT = math.log(2)
 
 
 def token_statistics(
@@ -43,9 +45,11 @@ def _sum_over_vocabulary(models: Sequence[Logits], wanted: Collection[str]) -> d
     sums = {name: models[0].actual.new_zeros(shape) for name in names}
     sums["top"].fill_(-torch.inf)
     for tiles in zip(*(model.tiles for model in models), strict=True):
+        # In bits, because torch's exp2 is four times as fast as its exp on a CPU.
+        for logits in tiles:
+            logits.clamp_max_(LARGEST_LOGIT).mul_(1 / BIT)
         for index, logits in enumerate(tiles):
-            logits.clamp_max_(LARGEST_LOGIT)
-            odds = logits.exp_() if set(wanted) == {"log_prob"} else logits.exp()
+            odds = logits.exp2_() if set(wanted) == {"log_prob"} else logits.exp2()
             sums["total"][index] += odds.sum(-1)
             if "top_log_prob" in wanted:
                 sums["top"][index].clamp_min_(logits.amax(-1))
@@ -54,6 +58,8 @@ def _sum_over_vocabulary(models: Sequence[Logits], wanted: Collection[str]) -> d
             if "entropy" in wanted or "variance" in wanted:
                 sums["first"][index] += odds.mul_(logits).sum(-1)
                 sums["second"][index] += odds.mul_(logits).sum(-1)
+    for name, power in (("first", 1), ("second", 2), ("cross", 1), ("top", 1)):
+        sums[name] *= BIT**power
     for total, model in zip(sums["total"], models, strict=True):
         total -= model.excess
     return {name: values.movedim(0, -1) for name, values in sums.items()}
