@@ -1,6 +1,7 @@
 """Where and how models run."""
 
 import os
+import re
 from dataclasses import dataclass, replace
 
 from semeval_mgt.errors import MgtError, first_line
@@ -20,7 +21,10 @@ class Runtime:
         """Replace each `auto` with what this machine does best."""
         if self.precision not in PRECISIONS:
             raise MgtError(f"Unknown precision {self.precision!r}: use {', '.join(PRECISIONS)}.")
-        device = _best_device() if self.device == "auto" else _usable(self.device)
+        device = str(self.device).lower()
+        if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
+            raise MgtError(f"Unknown device {self.device!r}: use cpu, cuda, cuda:N or mps.")
+        device = _best_device() if device == "auto" else _usable(device)
         precision = self.precision
         if precision == "auto":
             precision = "bf16" if _has_fast_bf16(device) else "fp32"

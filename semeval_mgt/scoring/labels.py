@@ -1,8 +1,9 @@
 """Gold and prediction files, and matching one to the other by id."""
 
-import sys
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from semeval_mgt.errors import MgtError, first_few
 from semeval_mgt.task.fields import RowId, label_of, required, score_of, text_of
@@ -38,10 +39,13 @@ def read_gold(
     """Without a subtask, the file's name or else its labels decide."""
     subtask = subtask or subtask_of_file(file.name)
     gold = Gold(file.name, subtask or C, columns={name: [] for name in fields})
-    texts_hash, has_texts = TextsHash(), None
+    texts_hash, has_texts, first_line = TextsHash(), False, 0
     for line, key, record in unique_records(file):
-        if has_texts is None:
-            has_texts = "text" in record and (hash_texts or keep_texts)
+        if (hash_texts or keep_texts) and not has_texts and "text" in record:
+            if first_line:
+                raise file.error(first_line, f"the row has no `text`, though line {line} has one.")
+            has_texts = True
+        first_line = first_line or line
         try:
             gold.labels[key] = _gold_label(record, subtask)
             if has_texts and hash_texts:
@@ -52,11 +56,16 @@ def read_gold(
             raise file.error(line, str(error)) from None
         for name, column in gold.columns.items():
             value = record.get(name)
-            column.append(NO_VALUE if value is None else sys.intern(str(value).strip()))
+            column.append(NO_VALUE if value is None else _group_name(str(value)))
     gold.columns = {n: c for n, c in gold.columns.items() if c.count(NO_VALUE) < len(c)}
     gold.texts_hash = texts_hash.hexdigest() if has_texts and hash_texts else None
     gold.subtask = subtask or _infer_subtask(gold)
     return gold
+
+
+@lru_cache(1024)
+def _group_name(value: str) -> str:
+    return unicodedata.normalize("NFC", value.strip())
 
 
 def _gold_label(record: Record, subtask: Subtask | None) -> int:

@@ -1,5 +1,6 @@
 """Essays as people keep them: .txt, .md and .docx files, whose names are their ids."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -10,6 +11,7 @@ from semeval_mgt.task.paths import PathLike
 from semeval_mgt.task.rows import Row
 
 SUFFIXES = (".txt", ".md", ".docx")
+_TASK_ROW = re.compile(r'\s*\{(".*, *)?"text" *:', re.IGNORECASE)
 LARGEST_ESSAY_BYTES = 64 * 2**20
 # Pictures count too, since python-docx unpacks every part.
 LARGEST_DOCX_BYTES = 256 * 2**20
@@ -60,7 +62,10 @@ def read_essay(file: Path) -> str:
         raise MgtError(f"{file}: {error.strerror}.") from error
     if "\0" in text:
         raise MgtError(f"{file}: not UTF-8. Save the file with the UTF-8 encoding.")
-    return text
+    if _TASK_ROW.match(text):
+        raise MgtError(f"{file}: holds JSON Lines, not an essay. Rename it to end in .jsonl.")
+    # Editors add and drop white space at the ends of lines and files, where nobody sees it.
+    return "\n".join(line.rstrip() for line in text.split("\n")).strip()
 
 
 def _require_within(limit: int, size: int, file: Path) -> None:

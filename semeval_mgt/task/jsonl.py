@@ -21,6 +21,12 @@ DEEPEST_NESTING = 100
 # orjson sets aside twelve times a line's size, and can crash when memory runs out.
 LONGEST_LINE_FOR_ORJSON = 2**20
 _CONTAINERS = frozenset({list, dict})
+_TO_JSONL = '.to_json(OUT, orient="records", lines=True)'
+_OTHER_FORMATS = {
+    **dict.fromkeys((".gz", ".zip"), "Unpack it first."),
+    **dict.fromkeys((".pdf", ".doc", ".odt", ".rtf"), "Save an essay as .docx or .txt."),
+    **dict.fromkeys((".xlsx", ".parquet"), f"Read it with pandas, and save it with {_TO_JSONL}"),
+}
 
 
 class JsonlFile:
@@ -35,6 +41,8 @@ class JsonlFile:
             raise MgtError(
                 f"{path}: {'a folder, not a file' if given.is_dir() else 'no such file'}."
             )
+        if advice := _OTHER_FORMATS.get(given.suffix.lower()):
+            raise MgtError(f"{path}: a {given.suffix} file, not JSON Lines. {advice}")
         if str(path) == PIPE or not given.is_file():
             self._copy = tempfile.NamedTemporaryFile(suffix=".jsonl")  # noqa: SIM115
             with nullcontext(sys.stdin.buffer) if str(path) == PIPE else given.open("rb") as pipe:
@@ -121,9 +129,7 @@ class JsonlFile:
 
 
 _EXPECTED = 'Each line must be one whole object in UTF-8, such as {"id": 0, "label": 1}.'
-_FROM_CSV = (
-    'Convert a CSV file with: pandas.read_csv(FILE).to_json(OUT, orient="records", lines=True)'
-)
+_FROM_CSV = f"Convert a CSV file with: pandas.read_csv(FILE){_TO_JSONL}"
 _TOO_DEEP = f"JSON nested past the limit of {DEEPEST_NESTING} levels."
 
 

@@ -157,3 +157,9 @@ def test_real_gpt2_equals_lmppl(precision, tolerance):
     assert [each.value for each in found] == pytest.approx(
         [r["perplexity"] for r in reference], rel=tolerance
     )
+
+
+def test_a_device_is_named_in_any_case_and_must_be_one_that_computes():
+    assert Runtime("CPU").resolved().device == "cpu"
+    with pytest.raises(MgtError, match="Unknown device 'meta'"):
+        Runtime("meta").resolved()

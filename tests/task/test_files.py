@@ -6,7 +6,7 @@ import docx
 import pytest
 from support import labelled, read, write, write_texts
 
-from semeval_mgt import MgtError, write_predictions
+from semeval_mgt import MgtError, read_rows, write_predictions
 from semeval_mgt.task.demo import demo_rows
 from semeval_mgt.task.essays import Essays
 from semeval_mgt.task.official import find_official
@@ -44,7 +44,7 @@ def test_test_file_and_gold_are_told_apart_by_content():
 
 def test_essay_folder_names_what_it_skips(caplog):
     Path("class/late").mkdir(parents=True)
-    Path("class/a.TXT").write_bytes("\ufeffCafé\r\nopen".encode())
+    Path("class/a.TXT").write_bytes("\ufeff\r\nCafé \r\nopen\r\n".encode())
     Path("class/late/b.md").write_text("# Title")
     document = docx.Document()
     document.add_paragraph("First.")
@@ -68,3 +68,15 @@ def test_the_demo_takes_its_human_half_from_python():
     human = [row["text"].split() for row in demo_rows() if row["label"] == 0]
     assert len(human) == len(demo_rows()) / 2
     assert all(len(words) > 60 and documentation.issuperset(words) for words in human)
+
+
+def test_rows_saved_as_txt_are_not_judged_as_one_essay():
+    with pytest.raises(MgtError, match="holds JSON Lines"):
+        list(Essays([write_texts("dev.jsonl.txt", ["a", "b"])]))
+
+
+@pytest.mark.parametrize(("name", "advice"), [("a.PDF", ".docx"), ("a.jsonl.gz", "Unpack")])
+def test_another_format_gets_its_own_advice(name, advice):
+    Path(name).write_bytes(b"\x8b")
+    with pytest.raises(MgtError, match=f"{name}: .* not JSON Lines.*{advice}"):
+        read_rows(name)

@@ -95,3 +95,14 @@ def test_submit_writes_clean_files_under_official_names():
         "submit", "p.jsonl", "--subtask", "A-mono", "-o", "bad.zip"
     )
     assert not Path("bad.zip").exists()
+
+
+def test_a_gold_that_lacks_only_its_first_text_is_not_taken_for_one_without_texts():
+    write("gold.jsonl", [{"id": 0, "label": 0}, {"id": 1, "label": 1, "text": "a"}])
+    with pytest.raises(semeval_mgt.MgtError, match="line 1: the row has no `text`"):
+        semeval_mgt.report(write_labels("p.jsonl", [0, 1]), "gold.jsonl")
+
+
+def test_a_group_is_one_however_its_accents_were_saved():
+    gold = write_labels("gold.jsonl", [0, 1], source=["caf\u00e9", "cafe\u0301"])
+    assert list(semeval_mgt.report(gold, gold).result.slices["source"]) == ["caf\u00e9"]
