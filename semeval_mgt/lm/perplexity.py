@@ -1,4 +1,4 @@
-"""Perplexity as lmppl defines it: tokens 2 to n of the untouched text, up to the window."""
+"""Perplexity as lmppl defines it: tokens 2 to n of the text as it is, up to the window."""
 
 import math
 from collections.abc import Sequence
