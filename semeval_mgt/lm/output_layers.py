@@ -13,6 +13,8 @@ from semeval_mgt.lm.runtime import Runtime
 
 CPU_TILE = 256
 GPU_TILE = 8192
+# Only two are used, but a GPU's fast kernels need a width that is a multiple of 8.
+EXTRA_COLUMNS = 8
 # The commonest tokens hold most of the probability, so their errors would not average out.
 FREQUENT_TOKENS = 2048
 INT8_TILE = 512
@@ -62,13 +64,11 @@ class Bf16Head(TiledHead):
     def _cut(self, parts: Iterable[tuple[Tensor, Tensor]], runtime: Runtime) -> list[TunedLinear]:
         # Softmax ignores the mean row.
         self.mean_row = self.weight.mean(0)
-        # A GPU's fast kernels need a width that is a multiple of 8.
-        self.extra_columns = 2 if runtime.device == "cpu" else 8
         return [TunedLinear(self._rows(weight, bias), None, runtime) for weight, bias in parts]
 
     def _rows(self, weight: Tensor, bias: Tensor) -> Tensor:
         """Weights that end in two more columns: the bias, and a 1 that applies the shift."""
-        rows = nn.functional.pad(weight - self.mean_row, (0, self.extra_columns))
+        rows = nn.functional.pad(weight - self.mean_row, (0, EXTRA_COLUMNS))
         rows[..., -2], rows[..., -1] = bias, 1
         return rows.bfloat16()
 
@@ -79,7 +79,7 @@ class Bf16Head(TiledHead):
         self, hidden: Tensor, ids: Tensor, with_own_tokens: bool
     ) -> tuple[Logits, Tensor]:
         own_rows = self._rows(self.weight[ids], self.bias[ids])
-        states = nn.functional.pad(hidden.bfloat16(), (0, self.extra_columns), value=1.0)
+        states = nn.functional.pad(hidden.bfloat16(), (0, EXTRA_COLUMNS), value=1.0)
         actual = (states[..., :-1].float() * own_rows.roll(-1, 1)[..., :-1].float()).sum(-1)
         # The shift goes inside the product, before its result is rounded.
         states[..., -1] = -actual

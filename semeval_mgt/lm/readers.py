@@ -21,6 +21,8 @@ Compute = Callable[[Sequence[Sequence[int]]], list[Arrays]]
 
 DEFAULT_WINDOW = 1024
 FEWEST_TOKENS = 2
+# The most that a kill can lose. A resumed run meets its first new texts in a very large chunk.
+TEXTS_PER_SAVE_ON_CPU, TEXTS_PER_SAVE_ON_GPU = 64, 4096
 
 
 class Reader(ABC):
@@ -52,9 +54,11 @@ class Reader(ABC):
         keys = [self._key(text) for text in texts]
         stored = self._cache.get(keys) if self._cache else {}
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in stored}
-        if missing:
-            results = self._read_fresh(list(missing.values()))
-            fresh = dict(zip(missing, map(safetensors.numpy.save, results), strict=True))
+        longest_first = sorted(missing, key=lambda key: -len(missing[key]))
+        size = TEXTS_PER_SAVE_ON_CPU if self.runtime.device == "cpu" else TEXTS_PER_SAVE_ON_GPU
+        for part in (longest_first[i : i + size] for i in range(0, len(missing), size)):
+            results = self._read_fresh([missing[key] for key in part])
+            fresh = dict(zip(part, map(safetensors.numpy.save, results), strict=True))
             if self._cache:
                 self._cache.put(fresh)
             stored |= fresh

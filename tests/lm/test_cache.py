@@ -33,6 +33,20 @@ def test_only_what_is_missing_is_computed(tiny, computed):
     assert Path("cache/mine.txt").exists()
 
 
+def test_an_interrupted_call_keeps_what_it_had_finished(tiny, monkeypatch):
+    original = CausalModels.__call__
+
+    def until_interrupted(self, ids):
+        if cache_info().entries:
+            raise KeyboardInterrupt
+        return original(self, ids)
+
+    monkeypatch.setattr(CausalModels, "__call__", until_interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        PerplexityMeter(tiny("gpt2"), Runtime("cpu"))([essay(0, n) for n in range(100)])
+    assert cache_info().entries == 64
+
+
 def test_a_short_text_is_read_once_and_in_fp32(tiny, computed):
     short = [essay(0, 0, sentences=1)]
     found = PerplexityMeter(tiny("gpt2"), Runtime(precision="bf16"))(short)

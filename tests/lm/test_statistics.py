@@ -5,6 +5,7 @@ import transformers
 from support import SHARED, essay, needs_shared, read
 
 from semeval_mgt import MgtError, Runtime
+from semeval_mgt.lm import batching, layers
 from semeval_mgt.lm.batching import plan_batches, run_batched
 from semeval_mgt.lm.hub import SMOLLM_PAIR, find_model
 from semeval_mgt.lm.output_layers import FREQUENT_TOKENS, Int8TailHead
@@ -73,6 +74,18 @@ def test_only_a_gpu_pads_a_text_for_its_neighbours():
     assert plan_batches(lengths, "cpu") == [[1], [3], [0, 2]]
     assert plan_batches(lengths, "cuda") == [[1, 3, 0, 2]]
     assert list(map(len, plan_batches([1024] * 20 + [10] * 30, "cuda"))) == [16, 8, 26]
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-4), ("bf16", 0.15)])
+def test_a_gpus_layers_and_batches_give_the_same_statistics_on_a_cpu(
+    tiny, precision, tolerance, monkeypatch
+):
+    monkeypatch.setattr(layers, "uses_onednn", lambda _runtime: False)
+    monkeypatch.setattr(batching, "plan_batches", lambda lengths, _: plan_batches(lengths, "cuda"))
+    reader = CausalReader([tiny("gpt2")], Runtime("cpu", precision), statistics=STATISTICS)
+    for result in reader.read(TEXTS):
+        for name, expected in by_definition([tiny("gpt2")], result["ids"].tolist()).items():
+            np.testing.assert_allclose(result[name], expected, atol=tolerance, err_msg=name)
 
 
 def test_rare_tokens_in_int8_keep_the_log_probabilities():
