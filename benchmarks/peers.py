@@ -46,7 +46,7 @@ def _beside_lmppl(bench: Bench, kind: str, count: int, batches: tuple[int, ...])
 
 def language_models(bench: Bench) -> Rows:
     yield from _beside_lmppl(bench, "English essays", 16, (1, 2))
-    yield from _beside_lmppl(bench, "short English texts", 96, (4, 16))
+    yield from _beside_lmppl(bench, "short English texts", 96, (2, 4, 8))
     yield from _beside_lmppl(bench, "Chinese texts", 8, (1, 2))
     yield from _beside_lmppl(bench, "Arabic texts", 6, (1, 2))
 

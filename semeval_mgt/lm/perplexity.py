@@ -9,8 +9,8 @@ from semeval_mgt.lm.readers import DEFAULT_WINDOW, Arrays, CausalReader
 from semeval_mgt.lm.runtime import Runtime
 
 DEFAULT_LM = "openai-community/gpt2"
-# In a shorter text, rounding errors have too few tokens to average out over.
-FEWEST_TOKENS_FOR_BF16 = 64
+# In a shorter text, rounding errors have too few tokens to average out over, and can pass 1%.
+FEWEST_TOKENS_FOR_BF16 = 128
 
 
 class Perplexity(NamedTuple):

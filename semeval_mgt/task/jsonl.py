@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
@@ -45,6 +46,8 @@ class JsonlFile:
             raise MgtError(f"{path}: a {given.suffix} file, not JSON Lines. {advice}")
         if str(path) == PIPE or not given.is_file():
             self._copy = tempfile.NamedTemporaryFile(suffix=".jsonl")  # noqa: SIM115
+            # This also runs at exit, where the garbage collector may not.
+            weakref.finalize(self, self._copy.close)
             with nullcontext(sys.stdin.buffer) if str(path) == PIPE else given.open("rb") as pipe:
                 shutil.copyfileobj(pipe, self._copy)
             self._copy.flush()

@@ -1,8 +1,8 @@
 """File names as the Python API takes them."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import TypeVar
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePath
+from typing import TypeVar, cast
 
 PathLike = str | Path
 Paths = PathLike | Sequence[PathLike]
@@ -11,6 +11,6 @@ Name = TypeVar("Name", bound=PathLike)
 PIPE = "-"
 
 
-def as_list(names: Name | Sequence[Name]) -> list[Name]:
+def as_list(names: Name | Iterable[Name]) -> list[Name]:
     """A repeatable option also takes one value, which must not be read letter by letter."""
-    return list(names) if isinstance(names, Sequence) and not isinstance(names, str) else [names]
+    return cast(list[Name], [names] if isinstance(names, str | PurePath) else list(names))

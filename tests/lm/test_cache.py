@@ -11,7 +11,7 @@ from semeval_mgt.lm.cache import cache_path
 from semeval_mgt.lm.models import CausalModels
 from semeval_mgt.lm.perplexity import PerplexityMeter
 
-TEXTS = [essay(0, n) for n in range(4)]
+TEXTS = [essay(0, n, sentences=15) for n in range(4)]
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_an_interrupted_call_keeps_what_it_had_finished(tiny, monkeypatch):
 
     monkeypatch.setattr(CausalModels, "__call__", until_interrupted)
     with pytest.raises(KeyboardInterrupt):
-        PerplexityMeter(tiny("gpt2"), Runtime("cpu"))([essay(0, n) for n in range(100)])
+        PerplexityMeter(tiny("gpt2"), Runtime("cpu"))([essay(0, n, 15) for n in range(100)])
     assert cache_info().entries == 64
 
 
@@ -56,10 +56,10 @@ def test_a_short_text_is_read_once_and_in_fp32(tiny, computed):
 
 def test_the_key_covers_weights_window_and_precision(tiny, computed):
     for seed, window, precision in (
-        (0, 99, "fp32"),
-        (1, 99, "fp32"),
-        (1, 70, "fp32"),
-        (1, 70, "bf16"),
+        (0, 150, "fp32"),
+        (1, 150, "fp32"),
+        (1, 140, "fp32"),
+        (1, 140, "bf16"),
     ):
         shutil.copytree(tiny("gpt2", seed=seed), "model", dirs_exist_ok=True)
         PerplexityMeter("model", Runtime(precision=precision), window)(TEXTS[:1])

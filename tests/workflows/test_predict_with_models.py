@@ -123,7 +123,7 @@ def test_shared_awkward_texts_with_real_gpt2():
 
 
 def test_rows_near_the_threshold_are_settled_in_fp32(tiny):
-    lm, text = tiny("gpt2"), essay(0, 0)
+    lm, text = tiny("gpt2"), essay(0, 0, sentences=15)
     exact, rough = (
         PerplexityMeter(lm, Runtime(precision=p))([text])[0].value for p in ("fp32", "bf16")
     )

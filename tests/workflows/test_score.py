@@ -128,3 +128,16 @@ def test_shared_cases():
         )
     for file in bad:
         assert file.name in refusal("score", file, "--gold", cases / "gold.jsonl")
+
+
+@pytest.mark.parametrize("content", ['{"id": 0, "label": 1}', "not JSON"])
+def test_no_copy_of_a_pipe_is_left_behind(content, monkeypatch):
+    Path("temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", "temporary")
+    done = python("-m", "semeval_mgt", "check", "-", input=content)
+    assert "standard input" in done.stdout + done.stderr
+    assert not list(Path("temporary").iterdir())
+
+
+def test_files_can_come_from_a_glob():
+    assert len(semeval_mgt.compare(Path().glob("*.jsonl"), "gold.jsonl").entries) == 2
