@@ -11,7 +11,8 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-WARM_UP = ["This text warms the kernels up before the clock starts. " * n for n in (1, 9)]
+# A short text and a long one, since perplexity loads a model of its own for each.
+WARM_UP = ["This text warms the kernels up before the clock starts. " * n for n in (1, 16)]
 
 
 def column(file: str, name: str = "text") -> list[Any]:
