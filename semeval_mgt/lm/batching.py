@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 # On a CPU a batch should stay in the core's cache; a GPU wants it large.
 CPU_TOKEN_BUDGET = 512
 GPU_TOKEN_BUDGET = 16_384
-# A GPU reads this much padding in the time that it takes to start another batch.
+# An estimate of the padding that a GPU reads in the time it takes to start another batch.
 GPU_SPARE_PADDING = 4096
 # Past this, workers wait for the interpreter lock, so each gets more threads instead.
 MOST_WORKERS = 4

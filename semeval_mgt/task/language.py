@@ -15,10 +15,19 @@ _READ_AS_ENGLISH = ("en", "pcm", "sco")
 @cache
 def load_identifier() -> Callable[[str], tuple[str, float]]:
     """It unpacks its model on disk, which can fail, so a long run calls this before its work."""
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    import py3langid
 
+    classify: Callable[[str], tuple[str, float]] = py3langid.classify
     with writing(tempfile.gettempdir()):
-        return LanguageIdentifier.from_model_file(MODEL_FILE).classify  # type: ignore[no-any-return]
+        classify("")
+    return classify
+
+
+def unload_identifier() -> None:
+    from py3langid import langid
+
+    langid.IDENTIFIER = None
+    load_identifier.cache_clear()
 
 
 def language_of(text: str, size: int = SNIPPET_CHARACTERS) -> str:
@@ -26,5 +35,5 @@ def language_of(text: str, size: int = SNIPPET_CHARACTERS) -> str:
     middle = len(text) // 2
     if len(text) > 3 * size:
         text = f"{text[:size]} {text[middle - size // 2 : middle + size // 2]} {text[-size:]}"
-    language = load_identifier()(text)[0]
+    language = str(load_identifier()(text)[0])
     return ENGLISH if language in _READ_AS_ENGLISH else language

@@ -14,7 +14,7 @@ from semeval_mgt.lm.spread import gather, is_main_process, map_spread
 from semeval_mgt.systems.loading import load_system, saved_folder
 from semeval_mgt.systems.system import System, Verdict, text_hashes
 from semeval_mgt.task.demo import demo_rows
-from semeval_mgt.task.language import load_identifier
+from semeval_mgt.task.language import unload_identifier
 from semeval_mgt.task.official import DEFAULT_DATA_DIR, how_to_get, official_files, require_official
 from semeval_mgt.task.output import check_outputs, write_jsonl
 from semeval_mgt.task.paths import PathLike, Paths, as_list
@@ -114,7 +114,7 @@ def _unchanged_texts(source: Source, found: Survey) -> Iterator[str]:
 def _sample(source: Source, count: int) -> Sample:
     sample = Sample.of(row.text for row in islice(source, 0, None, sample_step(count)))
     if count >= LONG_RUN:
-        load_identifier.cache_clear()
+        unload_identifier()
     return sample
 
 
