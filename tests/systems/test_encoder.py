@@ -169,7 +169,7 @@ def test_stops_early_and_keeps_the_best_epoch(recipe, monkeypatch):
     merits, weights = iter([0.5, 0.9, 0.6, 0.9, 1.0]), []
 
     def evaluate(self):
-        weights.append(self.network.encoder.classifier.out_proj.weight.detach().clone())
+        weights.append(self.network.encoder.classifier.out_proj.weight.detach().cpu().clone())
         return {"epoch": len(weights), "accuracy": 0, "macro_f1": next(merits), "loss": 0}
 
     monkeypatch.setattr(FineTuning, "_evaluate", evaluate)
@@ -235,7 +235,9 @@ def test_bad_data_is_reported_and_scores_on_seen_texts_are_marked(recipe):
     assert "only one class (human)" in refusal(*train("finetune", "other", *recipe))
 
 
-def test_two_processes_train_and_predict_as_one_does(recipe, tiny):
+def test_two_processes_train_and_predict_as_one_does(recipe, tiny, monkeypatch):
+    # NCCL refuses two processes on one GPU.
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     launch = [
         "-m",
         "torch.distributed.run",
