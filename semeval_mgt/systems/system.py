@@ -100,6 +100,7 @@ class System:
         exact = type(original)(
             original.subtask, original.options, replace(original.runtime, precision="fp32")
         )
+        exact.languages = original.languages
         if self.folder:
             exact.load(self.folder)
         return exact

@@ -1,6 +1,7 @@
 """One pass of a model over windows: statistics for every token, and hidden states for every few."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from torch import Tensor, nn
 from semeval_mgt.compute.runtime import Runtime
 from semeval_mgt.lm.arrays import Arrays, Compute
 from semeval_mgt.lm.batching import pad_right
-from semeval_mgt.lm.int8_llama import Int8Llama, allows_int8, is_plain_llama
+from semeval_mgt.lm.int8_llama import Int8Llama, allows_int8
 from semeval_mgt.lm.layers import autocast
+from semeval_mgt.lm.llama import FP32, Llama, is_plain_llama
 from semeval_mgt.lm.readers import Reader
 from semeval_mgt.lm.statistics import token_statistics
 
@@ -74,6 +76,8 @@ class CausalWindowReader(WindowReader):
         model: Any
         if self.in_int8:
             model = Int8Llama(self.files[0], self.runtime)
+        elif replace(self.runtime, cache=True) == FP32 and is_plain_llama(self.files[0]):
+            model = Llama(self.files[0])
         else:
             from semeval_mgt.lm.models import CausalModel
 
