@@ -1,12 +1,15 @@
 """Rebuild the ensembles that ship in the package. No evaluation file is read.
 
-About two hours on two cores. The models' passes are cached under --work, in about 6 GB, so a
-killed run continues.
+These are the steps of `train --system ensemble`, but the three systems share networks and data.
+It takes about four hours on two cores. The models' passes are cached under --work, in about 10 GB,
+so a killed run continues.
 """
 
 import os
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
@@ -14,7 +17,7 @@ import click
 import corpora
 import numpy as np
 import torch
-from mixed_texts import mixed_rows
+from mixed_texts import NOT_IN_PARTS, mixed_rows
 from sample_machine_text import sample_machine_text
 
 import semeval_mgt
@@ -22,106 +25,135 @@ from semeval_mgt.cli.main import as_command
 from semeval_mgt.compute.runtime import Runtime, configure_own_process
 from semeval_mgt.files.output import write_jsonl
 from semeval_mgt.lm.cache import caching
+from semeval_mgt.systems.detector import Fit
 from semeval_mgt.systems.ensemble import training
 from semeval_mgt.systems.ensemble.detector import Ensemble
-from semeval_mgt.systems.groups import BANDS, OPENINGS, OTHER, Key
+from semeval_mgt.systems.ensemble.reader import WindowReader
+from semeval_mgt.systems.ensemble.training import Piece
+from semeval_mgt.systems.groups import OPENINGS, OTHER, WORDS_FOR_PASSAGES, Key
 from semeval_mgt.systems.loading import SHIPPED
 from semeval_mgt.systems.registry import new_detector
-from semeval_mgt.systems.rule import DecisionRule, conformal_threshold
+from semeval_mgt.systems.rule import DecisionRule
 from semeval_mgt.systems.storage import save_system
 from semeval_mgt.systems.system import System, text_hashes
 from semeval_mgt.task.language import ENGLISH
-from semeval_mgt.task.subtasks import A_MONO, C
+from semeval_mgt.task.subtasks import A_MONO, A_MULTI, C, Subtask
+from semeval_mgt.training.examples import Examples
+from semeval_mgt.workflows.train import assemble
 from semeval_mgt.workflows.training_data import TrainingData, read_training_data
 
 TARGET = SHIPPED / "ensemble"
 # Windows of one class, from which the boundary tagger splices more texts.
-SPLICED_ROWS = 25_000
+SPLICED_ROWS = 10_000
 
 
-def _written(file: Path, rows: list[corpora.Row]) -> Path:
-    write_jsonl(file, rows)
-    return file
+def _new_ensemble(subtask: Subtask) -> Ensemble:
+    return cast(Ensemble, new_detector("ensemble", subtask, {}, Runtime()))
 
 
-def _train(subtask: str, name: str, rows: tuple[list[corpora.Row], ...], work: Path) -> System:
-    return semeval_mgt.train(
-        _written(work / f"{name}-training.jsonl", rows[0]),
-        dev=_written(work / f"{name}-calibration.jsonl", [r for r in rows[1] if not r["label"]]),
-        subtask=subtask,
-        system="ensemble",
-        output=work / subtask,
-        force=True,
-    )
+def _pieces(detector: Ensemble, route: str, rows: Examples) -> tuple[list[Piece], list[float]]:
+    """The encoder of other languages learns from English too."""
+    found = enumerate(training.routes_and_crops(rows.texts))
+    crops = {row: crop for row, (own, crop) in found if crop and own in (route, ENGLISH)}
+    return training.read_pieces(detector.reader(route), rows.take(crops), list(crops.values()))
 
 
-def _english_system(work: Path) -> tuple[System, Ensemble]:
-    system = semeval_mgt.load_system(work / A_MONO.name)
-    return system, cast(Ensemble, system.detector)
+def _fit(
+    detector: Ensemble, route: str, data: TrainingData, parts_of_mixed: Sequence[Piece] = ()
+) -> System:
+    pieces, perplexities = _pieces(detector, route, data.train)
+    rng = np.random.default_rng(0)
+    head = training.fit_head([*pieces, *parts_of_mixed], 2, detector.settings.epochs, rng)
+    training.add_tagger(head, pieces, (), rng)
+    detector.heads = {route: head}
+    rule = training.calibrated_rule(detector, list(data.dev.texts if data.dev else ()), None)
+    return assemble("ensemble", detector, Fit(rule, perplexities), data)
 
 
-def build_english(data: Path, work: Path) -> System:
-    return _train("A-mono", "english", corpora.english(data, work / "sampled"), work)
+def pooled_languages(rule: DecisionRule) -> dict[str, list[float]]:
+    """A language's calibration texts are one corpus, and so is most of each band of long texts.
 
-
-def pooled_languages(rule: DecisionRule, max_fpr: float) -> dict[str, list[float]]:
-    """Each language's calibration texts are one corpus, and so is most of each band of length.
-
-    So all share one threshold, and a language has its own only where that is stricter.
+    Another genre could score higher or lower. So all languages share their thresholds, and all
+    long texts share one.
     """
-    pooled: dict[Key, list[float]] = defaultdict(list)
+    pooled: dict[str, list[float]] = defaultdict(list)
     for name, scores in rule.human_scores.items():
-        if (key := Key.of(name)).group != ENGLISH and key.part != OPENINGS:
-            pooled[key._replace(band=BANDS[0])] += scores
-    thresholds = {k.group: conformal_threshold(s, max_fpr) for k, s in pooled.items() if not k.part}
-    return {str(k): s for k, s in pooled.items() if thresholds[k.group] >= thresholds[OTHER]}
+        is_long = (key := Key.of(name)).band >= WORDS_FOR_PASSAGES
+        if key.group == OTHER and not (is_long and key.part == OPENINGS):
+            pooled[str(key._replace(band=min(key.band, WORDS_FOR_PASSAGES)))] += scores
+    return pooled
 
 
-def build_multilingual(data: Path, work: Path) -> System:
-    """English is judged by A-mono's head, with A-mono's thresholds."""
-    others, calibration = corpora.other_languages(data)
-    # The encoder's head learns from some English too. The English head of this run is dropped.
-    english_rows, english_calibration = corpora.english(data, work / "sampled")
-    rows = others + english_rows[: len(others) // 3], calibration + english_calibration[:300]
-    system = _train("A-multi", "other-languages", rows, work)
-    english, detector = _english_system(work)
-    cast(Ensemble, system.detector).heads[ENGLISH] = detector.heads[ENGLISH]
-    max_fpr = detector.settings.max_fpr
-    scores = pooled_languages(system.rule, max_fpr)
-    return replace(
-        system,
-        rule=DecisionRule.conformal(scores | dict(english.rule.human_scores), max_fpr),
-        fitted_on=english.fitted_on + system.fitted_on,
-        seen={role: np.append(seen, english.seen[role]) for role, seen in system.seen.items()},
-        folder=None,
-    )
+@dataclass
+class Build:
+    data: Path
+    work: Path
+
+    def _read(
+        self, name: str, subtask: Subtask, rows: list[corpora.Row], dev: Sequence[corpora.Row] = ()
+    ) -> TrainingData:
+        write_jsonl(file := self.work / f"{name}-training.jsonl", rows)
+        calibration = self.work / f"{name}-calibration.jsonl" if dev else None
+        if calibration:
+            write_jsonl(calibration, dev)
+        return read_training_data(file, calibration, subtask, "label", "")
+
+    @cached_property
+    def _english_rows(self) -> tuple[list[corpora.Row], list[corpora.Row]]:
+        return corpora.english(self.data, self.work / "sampled")
+
+    @cached_property
+    def _mixed(self) -> tuple[TrainingData, WindowReader]:
+        """The boundary tagger too is trained on the fast path's features."""
+        return self._read("mixed", C, mixed_rows(self.data)), _new_ensemble(A_MONO).reader(ENGLISH)
+
+    def english(self) -> System:
+        """The parts of mixed texts show the networks machine text that follows a human's."""
+        data, (mixed, reader) = self._read("english", A_MONO, *self._english_rows), self._mixed
+        clear = [n for n, corpus in enumerate(mixed.train.corpora) if corpus not in NOT_IN_PARTS]
+        _, parts = training.read_mixed(reader, mixed.train.take(clear))
+        system = _fit(_new_ensemble(A_MONO), ENGLISH, data, parts)
+        system.fitted_on += mixed.files
+        system.seen["training"] = np.append(system.seen["training"], text_hashes(mixed.train.texts))
+        return system
+
+    def multilingual(self) -> System:
+        """English is judged by A-mono's head, with A-mono's thresholds."""
+        others, calibration = corpora.other_languages(self.data)
+        rows = others + corpora.english_for_other_languages(self.data)
+        detector = _new_ensemble(A_MULTI)
+        system = _fit(detector, OTHER, self._read("other-languages", A_MULTI, rows, calibration))
+        english = _built_english()
+        detector.heads |= cast(Ensemble, english.detector).heads
+        scores = pooled_languages(system.rule) | dict(english.rule.human_scores)
+        assert system.profile and english.profile
+        return replace(
+            system,
+            profile=replace(system.profile, perplexity=english.profile.perplexity),
+            rule=DecisionRule.conformal(scores, detector.settings.max_fpr),
+            fitted_on=english.fitted_on + system.fitted_on,
+            seen={role: np.append(seen, english.seen[role]) for role, seen in system.seen.items()},
+        )
+
+    def boundary(self) -> System:
+        """A-mono's first network, which has seen far more text, under a tagger for one boundary."""
+        english, detector = _built_english(), _new_ensemble(C)
+        trained = cast(Ensemble, english.detector)
+        pure = self._read("spliced", A_MONO, self._english_rows[0][:SPLICED_ROWS]).train
+        detector.heads = {ENGLISH: (head := trained.heads[ENGLISH].with_first_network())}
+        pieces, _ = _pieces(trained, ENGLISH, pure)
+        mixed, _ = training.read_mixed(self._mixed[1], self._mixed[0].train)
+        training.add_tagger(head, pieces, mixed, np.random.default_rng(0))
+        files = [file for file in english.fitted_on if file.role == "training"]
+        seen = {"training": english.seen["training"]}
+        return System("ensemble", detector, DecisionRule.at(0.5), None, files, seen)
 
 
-def _read(file: Path, subtask: str) -> TrainingData:
-    return read_training_data(file, None, C if subtask == C.name else A_MONO, "label", "")
+def _built_english() -> System:
+    return semeval_mgt.load_system(TARGET / A_MONO.name)
 
 
-def build_boundary(data: Path, work: Path) -> System:
-    """A-mono's first network, which has seen far more text, under a tagger for one boundary."""
-    english, trained = _english_system(work)
-    mixed_data = _read(_written(work / "mixed-training.jsonl", mixed_rows(data)), C.name)
-    pure = _read(work / "english-training.jsonl", A_MONO.name).train.take(range(SPLICED_ROWS))
-    reader, head = trained.reader(ENGLISH), trained.heads[ENGLISH].with_first_network()
-    found = training.routes_and_crops(pure.texts)
-    crops = {row: crop for row, (route, crop) in enumerate(found) if crop and route == ENGLISH}
-    with caching():
-        pieces, _ = training.read_pieces(reader, pure.take(crops), list(crops.values()))
-        mixed, _ = training.read_mixed(reader, mixed_data.train)
-    torch.manual_seed(0)
-    training.add_tagger(head, pieces, mixed, np.random.default_rng(0))
-    detector = cast(Ensemble, new_detector("ensemble", C, {}, Runtime()))
-    detector.heads = {ENGLISH: head}
-    files = [file for file in english.fitted_on if file.role == "training"] + mixed_data.files
-    seen = np.append(english.seen["training"], text_hashes(mixed_data.train.texts))
-    return System("ensemble", detector, DecisionRule.at(0.5), None, files, {"training": seen})
-
-
-BUILDS = {"A-mono": build_english, "A-multi": build_multilingual, "C": build_boundary}
+BUILDS = {"A-mono": Build.english, "A-multi": Build.multilingual, "C": Build.boundary}
 
 
 @click.command()
@@ -132,10 +164,12 @@ def main(data: Path, work: Path, only: tuple[str, ...]) -> None:
     """DATA is the folder that holds task/, wide/, pool/, languages/ and mixed/."""
     configure_own_process()
     os.environ |= {"SEMEVAL_MGT_CACHE": str(work / "cache"), "SEMEVAL_MGT_CACHE_GB": "40"}
-    with as_command():
+    build = Build(data, work)
+    with as_command(), caching():
         sample_machine_text([data / "pool/asap.jsonl", data / "wide/train.jsonl"], work / "sampled")
         for subtask in only or BUILDS:
-            save_system(BUILDS[subtask](data, work), TARGET / subtask)
+            torch.manual_seed(0)
+            save_system(BUILDS[subtask](build), TARGET / subtask)
 
 
 if __name__ == "__main__":

@@ -8,31 +8,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from semeval_mgt.systems.ensemble.windows import WINDOW_BYTES, cut_near
+
 Row = dict[str, Any]
 
-# How many (human, machine) rows a corpus gives, where that is not all of them. The limits keep
-# the build to a few hours on a CPU.
+# How many (human, machine) rows a corpus gives, where that is not all of them. These corpora are
+# large and uniform, or hold one class, so more of them would teach little for its cost.
 MOST_ROWS = {
-    "mono_train": (1800, 1800),
-    "alpaca_eval": (0, 1400),
-    "arxiv_llama31": (300, 300),
+    "alpaca_eval": (0, 2800),
     "asap": (1900, 0),
-    "autextification": (1000, 1700),
-    "autextification_train": (2100, 1300),
-    "biscope": (1100, 1100),
-    "clear_readers": (1300, 0),
-    "detectrl": (750, 750),
-    "dna_detectllm": (2000, 2600),
-    "fastdetectgpt": (900, 900),
-    "followupqg_eli5": (1000, 700),
     "gpt2_decoding": (900, 1100),
     "gpt_exam_essays": (0, 1000),
-    "hc3": (600, 600),
-    "l2r": (1200, 1200),
-    "maide_up_reviews": (450, 600),
-    "mgtbench_truthfulqa": (0, 500),
-    "nyuad_answers": (466, 900),
-    "robustatd": (450, 450),
     "slop_2025": (0, 1300),
     "tocsin_base": (99, 900),
     "uchendu_news": (0, 450),
@@ -44,12 +30,18 @@ MOST_ROWS = {
     # Polished text is another question, so only its human originals are used.
     "multilingual_polished": (900, 0),
 }
-# The networks never see these. Their human rows set the thresholds; a few machine rows measure.
+# The networks never see these. Their human rows set the thresholds.
 CALIBRATION = {
     *("uppsala_essays", "moses", "agt2025", "hanna", "raid_sample"),
     *("multilingual_polished", "airabic", "nlpcc2026_zh"),
 }
-CALIBRATION_MACHINE_ROWS = 150
+# A text gives one window. These give two: reworded text is scarce, and so are news and
+# encyclopedias in other languages.
+READ_TWICE = {"hart_humanised", "multi_train", "iu_wiki", "m4_id_llama2", "arabic_detector_custom"}
+# Here only humans give two, since a machine's reworded story is much like a polished human one.
+STORIES = {"creative", "writing", "writing_prompt", "classic_fiction", "speeches"}
+# English rows for the other languages' networks: of any kind, and from Wikipedia.
+ENGLISH_ROWS, ENGLISH_ARTICLES = 4000, 2000
 # ASAP hides names behind tags, which would give its class away.
 _TAG = re.compile(r"@([A-Z]+)\d*")
 _FOR_TAG = {
@@ -96,29 +88,36 @@ def _chosen(rows: list[Row]) -> list[Row]:
     kept, counts = [], dict[tuple[str, int], int]()
     for row in in_text_order(rows):
         corpus, label = key = row["corpus"], row["label"]
-        usual = (len(rows), CALIBRATION_MACHINE_ROWS if corpus in CALIBRATION else len(rows))
         counts[key] = counts.get(key, 0) + 1
-        if counts[key] <= MOST_ROWS.get(corpus, usual)[label]:
+        if counts[key] <= MOST_ROWS.get(corpus, (len(rows), len(rows)))[label]:
             kept.append(row)
     return kept
 
 
 def _split(rows: list[Row]) -> tuple[list[Row], list[Row]]:
     chosen = _chosen(rows)
+    training = [row for row in chosen if row["corpus"] not in CALIBRATION]
+    scarce = [
+        row
+        for row in training
+        if (row["label"] == 0 if row["source"] in STORIES else row["corpus"] in READ_TWICE)
+    ]
     return (
-        [row for row in chosen if row["corpus"] not in CALIBRATION],
-        [row for row in chosen if row["corpus"] in CALIBRATION],
+        training + [_second_half(r) for r in scarce if len(r["text"].encode()) > WINDOW_BYTES],
+        [row for row in chosen if row["corpus"] in CALIBRATION and row["label"] == 0],
     )
+
+
+def all_english(data: Path) -> list[Row]:
+    files = [data / "task/mono_train.jsonl", data / "wide/train.jsonl", *data.glob("pool/*.jsonl")]
+    return [row for file in sorted(files) for row in read(file)]
 
 
 def english(data: Path, sampled: Path) -> tuple[list[Row], list[Row]]:
     """The training rows and the calibration rows."""
-    files = [data / "task/mono_train.jsonl", data / "wide/train.jsonl", *data.glob("pool/*.jsonl")]
-    rows = [row for file in sorted(files) for row in read(file)]
-    training, calibration = _split(
-        rows + [r for file in sorted(sampled.glob("*.jsonl")) for r in read(file, "sampled")]
-    )
-    learners = [r for r in calibration if r["corpus"] == "uppsala_essays" and r["label"] == 0]
+    made = [row for file in sorted(sampled.glob("*.jsonl")) for row in read(file, "sampled")]
+    training, calibration = _split(all_english(data) + made)
+    learners = [r for r in calibration if r["corpus"] == "uppsala_essays"]
     return training, calibration + list(map(_excerpt, learners))
 
 
@@ -134,4 +133,18 @@ def other_languages(data: Path) -> tuple[list[Row], list[Row]]:
     """The same for languages other than English."""
     files = [data / "task/multi_train.jsonl", data / "wide/multilingual_polished.jsonl"]
     rows = [row for file in [*files, *sorted(data.glob("languages/*.jsonl"))] for row in read(file)]
-    return _split([row for row in rows if row["lang"] != "en"])
+    # ImBD's Portuguese "human" rows hold translated conversations with a chatbot.
+    return _split([row for row in rows if row["lang"] not in ("en", "pt")])
+
+
+def english_for_other_languages(data: Path) -> list[Row]:
+    """The encoder's states are alike across languages, and English has more genres."""
+    rows = _split(all_english(data))[0]
+    articles = [row for row in rows[ENGLISH_ROWS:] if row["source"] == "wikipedia"]
+    return rows[:ENGLISH_ROWS] + articles[:ENGLISH_ARTICLES]
+
+
+def _second_half(row: Row) -> Row:
+    text = row["text"]
+    start = cut_near(text, len(text) // 2, len(text) // 10)
+    return row | {"id": f"{row['id']}-second-half", "text": text[start:]}

@@ -4,7 +4,8 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from corpora import Row, in_text_order, read
+from corpora import Row, all_english, in_text_order, read
+from splices import spliced
 
 MOST_ROWS = {
     "llmdetect": 1300,
@@ -15,8 +16,24 @@ MOST_ROWS = {
     "roft_pilot": 150,
     "continued": 600,
 }
+# (human corpus, machine corpus): how many to splice. None's machine texts open with human words.
+MOST_SPLICES = {
+    ("mono_train", "mono_train"): 1200,
+    ("dna_detectllm", "dna_detectllm"): 450,
+    ("arxiv_llama31", "arxiv_llama31"): 250,
+    ("biscope", "biscope"): 450,
+    ("l2r", "l2r"): 450,
+    ("detectrl", "detectrl"): 250,
+    ("robustatd", "robustatd"): 200,
+    ("hc3", "hc3"): 150,
+    ("asap", "gpt_exam_essays"): 300,
+}
 HUMAN_WORDS, MACHINE_WORDS = (15, 150), (50, 190)
 FEWEST_SHARED_WORDS = 12
+
+
+# Their machine parts are short or by base models, which is too often like a human's to train on.
+NOT_IN_PARTS = {"coauthor", "seqxgpt_ood", "seqxgpt_bench", "roft_pilot", "fastdetectgpt"}
 
 
 def _continued(data: Path) -> Iterator[Row]:
@@ -32,6 +49,16 @@ def _continued(data: Path) -> Iterator[Row]:
             pairs = enumerate(zip(words, human, strict=False))
             if shared := next((n for n, (one, other) in pairs if one != other), 0):
                 yield row | {"text": " ".join(words), "label": shared}
+
+
+def _splices(data: Path) -> Iterator[Row]:
+    rows = [row for row in in_text_order(all_english(data))[::-1] if "dipper" not in row["model"]]
+    for corpora, most in MOST_SPLICES.items():
+        humans, machines = (
+            [row for row in rows if (row["corpus"], row["label"]) == (corpus, label)]
+            for label, corpus in enumerate(corpora)
+        )
+        yield from spliced(humans, machines[:most])
 
 
 def _shortened(row: Row) -> Row:
@@ -51,4 +78,4 @@ def mixed_rows(data: Path) -> list[Row]:
         _shortened(row)
         for name, most in MOST_ROWS.items()
         for row in in_text_order(files[name])[:most]
-    ]
+    ] + list(_splices(data))

@@ -1,7 +1,8 @@
 """Sample extra machine text from small local models, across decoding settings.
 
 Public corpora hold little text that was sampled hot or under a repetition penalty, and a
-detector that never saw any takes "surprising" for "human". A killed run continues.
+detector that never saw any takes "surprising" for "human". They also hold no school essays by
+weak models, without which it takes a child's subject for a child. A killed run continues.
 """
 
 import random
@@ -31,6 +32,13 @@ DECODING: tuple[dict[str, Any], ...] = (
     {"do_sample": True, "temperature": 1.0, "top_k": 50, "no_repeat_ngram_size": 3},
     {"do_sample": True, "temperature": 1.5, "top_k": 12, "repetition_penalty": 1.05},
 )
+ESSAY_GENERATORS = ("google/flan-t5-base", "google/flan-t5-base", "openai-community/gpt2")
+ESSAY_DECODING: tuple[dict[str, Any], ...] = (
+    {"do_sample": True, "temperature": 0.7, "top_k": 50, "repetition_penalty": 1.2},
+    {"do_sample": True, "temperature": 0.9, "top_k": 50, "no_repeat_ngram_size": 4},
+    {"do_sample": True, "temperature": 0.8, "top_k": 20},
+    {"do_sample": True, "temperature": 1.0, "top_k": 10, "repetition_penalty": 1.1},
+)
 REQUESTS = (
     "Write an essay that argues for or against this: {}",
     "Write a long article that begins: {}",
@@ -44,10 +52,11 @@ def first_sentence(text: str) -> str:
     return re.split(r"(?<=[.?!]) ", " ".join(text.split()[:24]))[0]
 
 
-def sample_batch(number: int, humans: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def sample_batch(
+    number: int, name: str, decoding: dict[str, Any], humans: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
     rng = random.Random(number)
     torch.manual_seed(number)
-    name, decoding = GENERATORS[number % len(GENERATORS)], DECODING[number % len(DECODING)]
     seq2seq = "t5" in name
     loader: Any = AutoModelForSeq2SeqLM if seq2seq else AutoModelForCausalLM
     model = loader.from_pretrained(name, dtype=torch.bfloat16)
@@ -88,6 +97,15 @@ def sample_machine_text(training_files: list[Path], output: Path) -> None:
     """Prompt each model, under each setting, with first sentences of human training rows."""
     rows = [row for file in training_files for row in read_rows(file, "A-mono")]
     humans = [row.fields for row in rows if row.label == 0 and len(first_sentence(row.text)) > 40]
-    for number in range(len(GENERATORS) * len(DECODING)):
+    pupils = [row for row in humans if row["source"].startswith("asap") and "@" not in row["text"]]
+    batches = [
+        (names[turn % len(names)], settings[turn % len(settings)], seeds)
+        for names, settings, seeds in (
+            (GENERATORS, DECODING, humans),
+            (ESSAY_GENERATORS, ESSAY_DECODING, pupils),
+        )
+        for turn in range(len(names) * len(settings))
+    ]
+    for number, batch in enumerate(batches):
         if not (target := output / f"{number:03}.jsonl").exists():
-            write_jsonl(target, sample_batch(number, humans))
+            write_jsonl(target, sample_batch(number, *batch))

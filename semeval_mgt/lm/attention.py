@@ -37,9 +37,8 @@ def blocked_attention(
     causal = attention_mask is None and getattr(module, "is_causal", False)
     # Softmax ignores a shift of all keys, and smaller scores lose less to bf16 rounding.
     key = key - key[:, :, 1:9].mean(2, keepdim=True) if length > 1 else key
-    value_dtype = options.get("value_dtype", torch.bfloat16)
     dtype = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
-    keys, values = key.to(dtype).contiguous(), value.to(value_dtype).contiguous()
+    keys, values = key.to(dtype).contiguous(), value.to(dtype).contiguous()
     queries = (query * (options.get("scaling") or width**-0.5)).to(dtype)
     if attention_mask is not None and attention_mask.dtype == torch.bool:
         attention_mask = torch.where(attention_mask, 0.0, -torch.inf).to(torch.bfloat16)

@@ -3,7 +3,8 @@
 The residual stream and the norms stay in fp32, and only matrix products run in bf16.
 """
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
@@ -31,6 +32,8 @@ ONEDNN_ACTIVATIONS = {
     "SiLUActivation": ("swish", ""),
 }
 TYPICAL_ROWS = 512
+# In a shorter text, rounding errors have too few tokens to average out over.
+LONG_TOKENS = 128
 
 
 def layers_at(depths: Sequence[float], layer_count: int) -> list[int]:
@@ -77,21 +80,39 @@ class TunedLinear(nn.Module):
         return output
 
 
-def tune(model: Any, runtime: Runtime, exact: Collection[nn.Module] = ()) -> Any:
+class ExactIfShort(TunedLinear):
+    """In fp32 for texts of fewer than `tokens`."""
+
+    def __init__(
+        self, weight: Tensor, bias: Tensor | None, runtime: Runtime, tokens: float
+    ) -> None:
+        super().__init__(weight, bias, runtime)
+        self.exact = TunedLinear(weight, bias, replace(runtime, precision="fp32"))
+        self.tokens = tokens
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if inputs.shape[-2] >= self.tokens:
+            return super().forward(inputs)
+        self.exact.activation = self.activation
+        return self.exact.forward(inputs)
+
+
+def tune(model: Any, runtime: Runtime, exact: Mapping[nn.Module, float] | None = None) -> Any:
     """Turn a model into an inference-only one on the runtime's device, in place.
 
-    The `exact` linear layers stay in fp32, as does what their parents compute from them. So does a
-    head: logits in bf16 would have three digits.
+    The `exact` linear layers stay in fp32 for texts under the given number of tokens, as does what
+    their parents compute from them. A head always does: logits in bf16 would have three digits.
     """
     model.eval().requires_grad_(False)
+    exact = exact or {}
     for parent in model.modules():
-        if any(child in exact for child in parent.children()):
-            _run_without_autocast(parent, runtime)
+        if tokens := max((exact.get(child, 0) for child in parent.children()), default=0):
+            _run_without_autocast(parent, runtime, tokens)
     # Older architectures reach into their layers' weights; they run as they are, under autocast.
     if model.is_backend_compatible():
-        rounded = set(model.base_model.modules()).difference(exact)
+        exact_below = dict.fromkeys(model.base_model.modules(), 0.0) | dict(exact)
         for parent in list(model.modules()):
-            _swap_linear_layers(parent, runtime, rounded)
+            _swap_linear_layers(parent, runtime, exact_below)
         on_fast_cpu = uses_onednn(runtime) and runtime.precision == "bf16"
         if on_fast_cpu and getattr(model.config, "_attn_implementation", None) == "sdpa":
             from semeval_mgt.lm.attention import register_blocked_attention
@@ -101,25 +122,32 @@ def tune(model: Any, runtime: Runtime, exact: Collection[nn.Module] = ()) -> Any
         return model.to(runtime.device, torch.float32)
 
 
-def _run_without_autocast(module: Any, runtime: Runtime) -> None:
+def _run_without_autocast(module: Any, runtime: Runtime, tokens: float) -> None:
     forward = module.forward
 
-    def exact_forward(*inputs: Any, **options: Any) -> Any:
-        with autocast(replace(runtime, precision="fp32")):
-            return forward(*inputs, **options)
+    def exact_forward(hidden_states: Tensor, *inputs: Any, **options: Any) -> Any:
+        is_short = hidden_states.shape[-2] < tokens
+        with autocast(replace(runtime, precision="fp32") if is_short else runtime):
+            return forward(hidden_states, *inputs, **options)
 
     module.forward = exact_forward
 
 
-def _swap_linear_layers(parent: nn.Module, runtime: Runtime, rounded: set[nn.Module]) -> None:
+def _swap_linear_layers(
+    parent: nn.Module, runtime: Runtime, exact_below: Mapping[nn.Module, float]
+) -> None:
     from transformers.pytorch_utils import Conv1D
 
     for name, child in list(parent.named_children()):
         if type(child) is not nn.Linear and type(child) is not Conv1D:
             continue
         weight = child.weight.T if type(child) is Conv1D else child.weight
-        own_runtime = runtime if child in rounded else replace(runtime, precision="fp32")
-        setattr(parent, name, TunedLinear(weight, child.bias, own_runtime))
+        tokens = exact_below.get(child, math.inf)
+        if 0 < tokens < math.inf:
+            setattr(parent, name, ExactIfShort(weight, child.bias, runtime, tokens))
+        else:
+            own_runtime = replace(runtime, precision="fp32") if tokens else runtime
+            setattr(parent, name, TunedLinear(weight, child.bias, own_runtime))
         # Frees the original now, though the caller still holds the module.
         child.weight = nn.Parameter(torch.empty(0))
     if pair := FUSABLE_PAIRS.get(type(parent).__name__):

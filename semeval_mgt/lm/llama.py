@@ -116,9 +116,7 @@ class Llama:
         query, key = paired.flatten(3).transpose(1, 2).split([self.heads, self.groups], 1)
         value = layer.value(inputs).view(*shape, self.groups, width).transpose(1, 2)
         with autocast(self.runtime):
-            attended, _ = blocked_attention(
-                _CAUSAL, query, key, value, None, value_dtype=value.dtype
-            )
+            attended, _ = blocked_attention(_CAUSAL, query, key, value, None)
         stream += layer.attention_output(attended.view(len(stream), -1))
         inputs = self._normalised(stream)
         stream += layer.down(layer.gate(inputs).mul_(layer.up(inputs)))

@@ -1,5 +1,6 @@
 """Frozen models on the tuned path: padded ids in, one dictionary of arrays per text out."""
 
+import math
 from collections.abc import Collection, Sequence
 from copy import copy
 from functools import partial
@@ -17,7 +18,7 @@ from semeval_mgt.errors import MgtError
 from semeval_mgt.lm.arrays import Arrays
 from semeval_mgt.lm.batching import pad_right
 from semeval_mgt.lm.hub import ModelFiles
-from semeval_mgt.lm.layers import autocast, layers_at, tune
+from semeval_mgt.lm.layers import LONG_TOKENS, autocast, layers_at, tune
 from semeval_mgt.lm.output_layers import (
     FREQUENT_TOKENS,
     Bf16Head,
@@ -53,7 +54,8 @@ class CausalModel:
         model, self._checkpoint = open_causal_model(files, runtime)
         self.runtime, self.vocabulary = runtime, vocabulary
         plain = _has_plain_head(model, files.name)
-        self.body = tune(model.base_model if plain else model, runtime, _sensitive_layers(model))
+        exact = _sensitive_layers(model, runtime)
+        self.body = tune(model.base_model if plain else model, runtime, exact)
         head = _head_class(model.config, runtime, statistics)
         layer = model.get_output_embeddings()
         with needing_memory(runtime.device):
@@ -88,10 +90,16 @@ def _head_class(config: Any, runtime: Runtime, statistics: Collection[str]) -> t
     return Int8TailHead if measured and fast and config.vocab_size > FREQUENT_TOKENS else Bf16Head
 
 
-def _sensitive_layers(model: Any) -> list[nn.Module]:
+def _sensitive_layers(model: Any, runtime: Runtime) -> dict[nn.Module, float]:
     """GPT-2 amplifies rounding in its early attention: on lists, a log-probability moved by 1."""
     blocks = model.base_model.h if model.config.model_type == "gpt2" else []
-    return [block.attn.c_attn for block in blocks[: len(blocks) // 2]]
+    if_short = [block.attn.c_attn for block in blocks]
+    for block in [*blocks[:3], *blocks[-2:]]:
+        if_short += [block.attn.c_proj, block.mlp.c_fc, block.mlp.c_proj]
+    # Only on a CPU is a batch as long as its texts.
+    applies = (runtime.device, runtime.precision) == ("cpu", "bf16")
+    always = [block.attn.c_attn for block in blocks[: len(blocks) // 2]]
+    return dict.fromkeys(if_short * applies, LONG_TOKENS + 1) | dict.fromkeys(always, math.inf)
 
 
 @torch.no_grad()

@@ -9,14 +9,14 @@ import torch
 from torch import Tensor, nn
 
 from semeval_mgt.compute.runtime import Runtime
-from semeval_mgt.lm.layers import TunedLinear
+from semeval_mgt.lm.layers import LONG_TOKENS, TunedLinear
 
 CPU_TILE = 256
 GPU_TILE = 8192
 # Only two are used, but a GPU's fast kernels need a width that is a multiple of 8.
 EXTRA_COLUMNS = 8
 # The commonest tokens hold most of the probability, so their errors would not average out.
-FREQUENT_TOKENS = 2048
+FREQUENT_TOKENS, FREQUENT_TOKENS_IF_SHORT = 2048, 6144
 INT8_TILE = 512
 
 
@@ -73,11 +73,6 @@ class Bf16Head(TiledHead):
         return rows.bfloat16()
 
     def __call__(self, hidden: Tensor, ids: Tensor, with_own_tokens: bool) -> Logits:
-        return self._logits_and_shift(hidden, ids, with_own_tokens)[0]
-
-    def _logits_and_shift(
-        self, hidden: Tensor, ids: Tensor, with_own_tokens: bool
-    ) -> tuple[Logits, Tensor]:
         own_rows = self._rows(self.weight[ids], self.bias[ids])
         states = nn.functional.pad(hidden.bfloat16(), (0, EXTRA_COLUMNS), value=1.0)
         actual = (states[..., :-1].float() * own_rows.roll(-1, 1)[..., :-1].float()).sum(-1)
@@ -85,48 +80,51 @@ class Bf16Head(TiledHead):
         states[..., -1] = -actual
         own = (states @ own_rows.mT).float() if with_own_tokens else None
         tiles = (tile.forward(states).float() for tile in self.tiles)
-        shift = states[..., -1].float()
-        return Logits(actual + shift, tiles, own), shift
+        return Logits(actual + states[..., -1].float(), tiles, own)
 
 
-class Int8TailHead(Bf16Head):
-    """Rare tokens in int8, which is twice as fast. The actual token keeps its bf16 logit.
+class Int8TailHead(TiledHead):
+    """Rare tokens in int8, which is four times as fast. The actual token keeps its exact logit.
 
     It serves log-probabilities alone, and a layer without a bias.
     """
 
     def _cut(self, parts: Iterable[tuple[Tensor, Tensor]], runtime: Runtime) -> list[TunedLinear]:
-        frequent = super()._cut(islice(parts, FREQUENT_TOKENS // CPU_TILE), runtime)
+        exact = replace(runtime, precision="fp32")
         # Evening out the columns and rotating them leaves the products as they are, and spreads
         # the few huge values that would otherwise take up int8's whole range.
         spread, width = self.weight[::16].std(0), self.weight.shape[1]
         noise = torch.randn(width, width, generator=torch.Generator().manual_seed(0))
         rotation = torch.linalg.qr(noise).Q
-        self.turn_states = TunedLinear(rotation * spread, None, replace(runtime, precision="fp32"))
+        self.turn_states = TunedLinear(rotation * spread, None, exact)
         turn_rows = TunedLinear(rotation / spread, None, runtime)
         rare = self.weight[FREQUENT_TOKENS:]
+        self.mean_row = rare[::16].mean(0)
         self.rare = torch.empty(rare.shape, dtype=torch.int8)
         self.rare_scale = torch.empty(len(rare))
         for start in range(0, len(rare), INT8_TILE):
             tile = slice(start, start + INT8_TILE)
             self.rare[tile], self.rare_scale[tile] = _in_int8(turn_rows(rare[tile] - self.mean_row))
-        return frequent
+        return super()._cut(parts, exact)
 
     def __call__(self, hidden: Tensor, ids: Tensor, with_own_tokens: bool) -> Logits:
-        frequent, shift = self._logits_and_shift(hidden, ids, with_own_tokens)
+        exact, actual = super().__call__(hidden, ids, with_own_tokens), ids.roll(-1, 1)
+        frequent = FREQUENT_TOKENS if ids.shape[1] > LONG_TOKENS else FREQUENT_TOKENS_IF_SHORT
+        shift = (hidden * (self.mean_row - self.weight[actual])).sum(-1)
         states, scale = _in_int8(self.turn_states(hidden))
-        place = ids.roll(-1, 1) - FREQUENT_TOKENS
-        row = place.clamp_min(0)
+        row = (actual - FREQUENT_TOKENS).clamp_min(0)
         rough = (states.float() * self.rare[row]).sum(-1) * self.rare_scale[row] * scale + shift
-        rare_tiles = self._rare_tiles(states, scale[..., None], shift[..., None])
-        return frequent._replace(
-            tiles=chain(frequent.tiles, rare_tiles),
-            excess=torch.where(place >= 0, rough.exp() - frequent.actual.exp(), 0.0),
+        rare_tiles = self._rare_tiles(frequent, states, scale[..., None], shift[..., None])
+        return exact._replace(
+            tiles=chain(islice(exact.tiles, frequent // CPU_TILE), rare_tiles),
+            excess=torch.where(actual >= frequent, rough.expm1(), 0.0),
         )
 
-    def _rare_tiles(self, states: Tensor, scale: Tensor, shift: Tensor) -> Iterator[Tensor]:
+    def _rare_tiles(
+        self, first: int, states: Tensor, scale: Tensor, shift: Tensor
+    ) -> Iterator[Tensor]:
         tiles = zip(self.rare.split(INT8_TILE), self.rare_scale.split(INT8_TILE), strict=True)
-        for rows, row_scale in tiles:
+        for rows, row_scale in islice(tiles, (first - FREQUENT_TOKENS) // INT8_TILE, None):
             products = torch._int_mm(states.flatten(0, 1), rows.T).unflatten(0, states.shape[:2])
             yield products.float().mul_(row_scale).mul_(scale).add_(shift)
 

@@ -12,6 +12,8 @@ from semeval_mgt.lm.readers import CausalReader
 
 # In a shorter text, rounding errors have too few tokens to average out over, and can pass 1%.
 FEWEST_TOKENS_FOR_BF16 = 128
+# On a CPU, GPT-2 reads a short text with more of its layers in fp32.
+FEWEST_TOKENS_FOR_GPT2 = 48
 
 
 class Perplexity(NamedTuple):
@@ -36,7 +38,9 @@ class PerplexityMeter:
         self.exact_reader = CausalReader([lm], replace(runtime, precision="fp32"), window)
         self.reader = self.exact_reader
         if runtime.precision != "fp32":
-            self.reader = CausalReader([lm], runtime, window, fewest_tokens=FEWEST_TOKENS_FOR_BF16)
+            model = (self.exact_reader.files[0].config.get("model_type"), runtime.device)
+            fewest = FEWEST_TOKENS_FOR_GPT2 if model == ("gpt2", "cpu") else FEWEST_TOKENS_FOR_BF16
+            self.reader = CausalReader([lm], runtime, window, fewest_tokens=fewest)
 
     def __call__(self, texts: Sequence[str]) -> list[Perplexity]:
         reads = self.reader.read(texts)

@@ -65,7 +65,7 @@ def essay_page(runs: Sequence[Run]) -> str:
 
 
 def _entry(system: System, name: str, text: str, verdict: Verdict) -> _Entry:
-    rate = wording.false_positive_rate(system, verdict)
+    rate = verdict.false_positive_rate
     return _Entry(
         name,
         wording.tone(system, verdict),

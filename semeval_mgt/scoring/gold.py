@@ -99,7 +99,7 @@ def _label_or_name(record: Record, subtask: Subtask | None) -> int | str:
         except ValueError as error:
             cause = str(error).replace(C.kind.allowed, "a whole number, 0 or more")
             raise ValueError(cause) from None
-    if not subtask.kind.has_threshold and subtask.classes and is_word(record.get("label")):
+    if subtask.kind.has_open_classes and is_word(record.get("label")):
         return str(record["label"])
     return label_of(record, subtask)
 
@@ -117,14 +117,14 @@ def _settle_labels(gold: Gold, models: Sequence[str], is_certain: bool) -> None:
     """Subtask A's labels are valid for the other subtasks too, where they mean other things."""
     subtask, labels = gold.subtask, list[Any](gold.labels.values())
     looks_like_a = set(labels) <= {0, 1}
-    has_models = bool(subtask.classes) and NO_VALUE not in models
+    has_models = subtask.kind.has_one_author and NO_VALUE not in models
     named = {model: subtask.kind.label_named(model) for model in set(models)}
     if any(isinstance(label, str) for label in labels):
         _number_classes(gold, labels)
     elif has_models and not subtask.is_official and (looks_like_a or None not in named.values()):
         # Training numbered these classes, so the gold's own numbers say nothing of them.
         _number_classes(gold, [HUMAN if not n else m for n, m in zip(labels, models, strict=True)])
-    elif looks_like_a and subtask.classes and set(models) != {NO_VALUE}:
+    elif looks_like_a and subtask.kind.has_one_author and set(models) != {NO_VALUE}:
         for key, label, model in zip(gold.labels, labels, models, strict=True):
             if label and model != NO_VALUE and named[model] != label:
                 raise MgtError(

@@ -55,7 +55,7 @@ class Result(Figures):
 
 def sorted_scores(answers: Answers, gold: Gold) -> SortedScores | None:
     """None where there are no scores, or the labels do not divide humans from machines."""
-    if answers.scores is None or not gold.subtask.classes:
+    if answers.scores is None or not gold.subtask.kind.has_one_author:
         return None
     return SortedScores.of(zip(gold.is_machine, answers.scores, strict=True))
 

@@ -1,6 +1,6 @@
 """Scoring human texts for a decision rule, by language and by length."""
 
-import random
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import islice, pairwise
@@ -8,7 +8,15 @@ from itertools import islice, pairwise
 from semeval_mgt.compute.spread import map_spread
 from semeval_mgt.feedback import log
 from semeval_mgt.systems.detector import Score
-from semeval_mgt.systems.groups import BANDS, OPENINGS, OTHER, PASSAGES, Key, band_of
+from semeval_mgt.systems.groups import (
+    BANDS,
+    OPENINGS,
+    OTHER,
+    PASSAGES,
+    WORDS_FOR_PASSAGES,
+    Key,
+    band_of,
+)
 from semeval_mgt.systems.passages import strongest_passage
 from semeval_mgt.task.language import ENGLISH
 from semeval_mgt.text.words import WORD
@@ -16,7 +24,7 @@ from semeval_mgt.text.words import WORD
 # A language with this many texts gets thresholds of its own.
 PLENTY = 200
 # With fewer scores than this, a band's threshold at 1% rests on two or three odd texts.
-FULL_BAND = 500
+FULL_BAND = 800
 
 
 def human_scores(
@@ -41,9 +49,9 @@ def human_scores(
     found: dict[Key, list[float]] = defaultdict(list)
     for group, own in members.items():
         for _, each in own:
-            found[key := Key(group, band_of(each.length))].append(float(each.value))  # type: ignore[arg-type]
-            if each.stretches and key.band:
-                found[key._replace(part=PASSAGES)].append(strongest_passage(each))
+            found[Key(group, band_of(each.length))].append(float(each.value))  # type: ignore[arg-type]
+            if each.stretches and each.length >= WORDS_FOR_PASSAGES:
+                found[Key(group, WORDS_FOR_PASSAGES, PASSAGES)].append(strongest_passage(each))
         cut = _openings(own)
         for each in map_spread(score, cut, len(cut), "Calibrating on openings") if cut else ():
             if isinstance(each.value, float):
@@ -51,12 +59,16 @@ def human_scores(
     return {str(key): values for key, values in sorted(found.items())}, [t for t, _ in judged]
 
 
+def _lot(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
 def _openings(judged: Sequence[tuple[str, Score]]) -> list[str]:
-    counts, rng = Counter(band_of(each.length) for _, each in judged), random.Random(0)
-    openings = []
+    """Each depends on its text alone, so that two groups that share texts share cached scores."""
+    counts, openings = Counter(band_of(each.length) for _, each in judged), []
     for low, high in pairwise(BANDS):
-        longer = [text for text, each in judged if each.length >= high]
-        for text in rng.sample(longer, min(len(longer), max(0, FULL_BAND - counts[low]))):
-            *_, last = islice(WORD.finditer(text), rng.randrange(low + 2, high))
+        longer = sorted((t for t, each in judged if each.length >= high), key=_lot)
+        for text in longer[: max(0, FULL_BAND - counts[low])]:
+            *_, last = islice(WORD.finditer(text), low + 2 + _lot(text) % (high - low - 2))
             openings.append(text[: last.end()])
     return openings

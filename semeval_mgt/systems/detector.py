@@ -30,7 +30,7 @@ class Status(StrEnum):
 
 
 class Stretch(NamedTuple):
-    """Characters `start` to `end` of a text, and the log-odds that a machine wrote them."""
+    """Characters `start` to `end` of a text, and the evidence that a machine wrote them."""
 
     start: int
     end: int
@@ -41,7 +41,8 @@ class Score(NamedTuple):
     """`value` is higher for machine, one per class for B, the word index for C, or None.
 
     A score within `error` of the threshold is recomputed in fp32. `group` and `length`, in words,
-    pick a threshold. `stretches` cover the prose that was read. `notes` are for the user.
+    pick a threshold. `stretches` cover the prose that was read, and say which parts of a flagged
+    text to mark. `passages` may be marked in any other text. `notes` are for the user.
     """
 
     value: float | list[float] | None
@@ -52,6 +53,7 @@ class Score(NamedTuple):
     length: int = 0
     stretches: Sequence[Stretch] = ()
     notes: tuple[str, ...] = ()
+    passages: Sequence[Stretch] = ()
 
 
 TOO_SHORT = Score(None, Status.TOO_SHORT)

@@ -8,6 +8,8 @@ ANY_GROUP = ""
 OTHER = "other"
 # The fewest words in each band. Long texts' scores are far tighter than short ones'.
 BANDS = (20, 50, 100, 200, 400)
+# A shorter text is judged only as a whole. All longer ones share a threshold for their passages.
+WORDS_FOR_PASSAGES = 100
 # Scores of long texts that were cut to a band, and of each text's most machine-like passage.
 OPENINGS, PASSAGES = "openings", "passages"
 

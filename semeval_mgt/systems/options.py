@@ -44,7 +44,7 @@ class EnsembleOptions:
     )
     epochs: int = option(10, "Most passes over the data.")
     seed: int = option(0, "Seeds the split, the order, the weights and dropout.")
-    max_fpr: float = option(0.01, "The share of human texts that its thresholds may flag.")
+    max_fpr: float = option(0.015, "The share of human texts that it may flag or mark.")
     threshold_by: Literal["max-fpr", "accuracy"] = option(
         "max-fpr", "accuracy: one threshold, the most accurate on --dev."
     )

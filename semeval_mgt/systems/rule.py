@@ -11,27 +11,39 @@ import numpy as np
 
 from semeval_mgt.errors import MgtError
 from semeval_mgt.feedback import log
-from semeval_mgt.systems.groups import ANY_GROUP, OPENINGS, OTHER, PASSAGES, Key, band_of
+from semeval_mgt.systems.groups import (
+    ANY_GROUP,
+    OPENINGS,
+    OTHER,
+    PASSAGES,
+    WORDS_FOR_PASSAGES,
+    Key,
+    band_of,
+)
 from semeval_mgt.task.language import ENGLISH
+
+Rate = float | Fraction
 
 # A band with fewer scores than this borrows its neighbours', or its threshold would be luck.
 FEWEST_PER_BAND = 100
 # Long texts' scores are tight only within a genre, and a new genre's can all lie higher. So past
 # this many words, a threshold must also hold with the shorter texts' scores added.
 LONG_WORDS = 100
+# The part of the rate that goes to marked passages, in texts that are long enough for them.
+PASSAGES_SHARE = Fraction(1, 3)
 
 
-def require_rate(max_fpr: float) -> None:
+def require_rate(max_fpr: Rate) -> None:
     if not 0 < max_fpr < 1:
         raise MgtError(f"--max-fpr is a rate between 0 and 1, such as 0.01; got {max_fpr:g}.")
 
 
-def texts_needed(max_fpr: float) -> int:
+def texts_needed(max_fpr: Rate) -> int:
     require_rate(max_fpr)
     return math.ceil(1 / Fraction(str(max_fpr))) - 1
 
 
-def require_enough(count: int, max_fpr: float) -> None:
+def require_enough(count: int, max_fpr: Rate) -> None:
     if count < (needed := texts_needed(max_fpr)):
         raise MgtError(
             f"A false-positive rate of {max_fpr:g} needs at least {needed:,} distinct human texts "
@@ -41,7 +53,7 @@ def require_enough(count: int, max_fpr: float) -> None:
         )
 
 
-def conformal_threshold(human_scores: Sequence[float], max_fpr: float) -> float:
+def conformal_threshold(human_scores: Sequence[float], max_fpr: Rate) -> float:
     """A new human text of the same kind reaches this with probability at most `max_fpr`."""
     require_enough(count := len(human_scores), max_fpr)
     place = math.ceil((count + 1) * (1 - Fraction(str(max_fpr))))
@@ -72,12 +84,40 @@ def _text_counts(human_scores: Mapping[str, Sequence[float]]) -> Counter[str]:
     return counts
 
 
-def _band_threshold(key: Key, scores: Mapping[Key, Sequence[float]], max_fpr: float) -> float:
+def _side(name: str) -> str:
+    group = Key.of(name).group
+    return group if group in (ENGLISH, ANY_GROUP) else OTHER
+
+
+def _supporting(
+    human_scores: Mapping[str, Sequence[float]], max_fpr: float
+) -> dict[str, Sequence[float]]:
+    """Without English, or without the other languages, if their texts are too few for the rate."""
+    counts, needed = _text_counts(human_scores), texts_needed(max_fpr)
+    return {name: each for name, each in human_scores.items() if counts[_side(name)] >= needed}
+
+
+def _shared_rates(
+    group: str, human_scores: Mapping[str, Sequence[float]], max_fpr: float
+) -> tuple[Fraction, Fraction] | None:
+    """The rates for a long text and for its passages, or None if these were not calibrated.
+
+    They add up to `max_fpr`, or to more where the texts are too few to support its parts.
+    """
+    count = len(human_scores.get(str(Key(group, WORDS_FOR_PASSAGES, PASSAGES)), ()))
+    if count < texts_needed(max_fpr):
+        return None
+    rate, lowest = Fraction(str(max_fpr)), Fraction(1, count + 1)
+    for_passages = max(1, rate * PASSAGES_SHARE // lowest) * lowest
+    return max(rate - for_passages, lowest), for_passages
+
+
+def _band_threshold(key: Key, scores: Mapping[Key, Sequence[float]], max_fpr: Rate) -> float:
     """From the band's own scores or, if they are few, its neighbours' too: shorter texts' first."""
     needed = texts_needed(max_fpr)
     fewest = max(needed, FEWEST_PER_BAND)
-    own = [*scores.get(key, ()), *(() if key.part else scores.get(key._replace(part=OPENINGS), ()))]
-    bands = [other for other in scores if (other.group, other.part) == (key.group, key.part)]
+    own = [*scores.get(key, ()), *scores.get(key._replace(part=OPENINGS), ())]
+    bands = [other for other in scores if other.group == key.group and not other.part]
     if len(own) >= fewest:
         shorter = [
             x for other in bands if LONG_WORDS <= other.band < key.band for x in scores[other]
@@ -109,7 +149,7 @@ class DecisionRule:
     def conformal(
         cls, human_scores: Mapping[str, Sequence[float]], max_fpr: float
     ) -> "DecisionRule":
-        """Thresholds that flag at most `max_fpr` of human texts like those of `human_scores`."""
+        """Thresholds that flag or mark at most `max_fpr` of texts like those of `human_scores`."""
         counts, needed = _text_counts(human_scores), texts_needed(max_fpr)
         # A language with too few texts for this rate falls back on all the foreign ones.
         spare = counts.keys() - {ENGLISH, OTHER} if OTHER in counts else set()
@@ -117,23 +157,29 @@ class DecisionRule:
         require_enough(min((counts[group] for group in groups), default=0), max_fpr)
         scores = {Key.of(name): values for name, values in human_scores.items()}
         keys = {k._replace(part="") if k.part == OPENINGS else k for k in scores}
-        thresholds = {
-            str(key): _band_threshold(key, scores, max_fpr)
-            for key in sorted(keys)
-            if key.group in groups
-        }
+        thresholds = {}
+        for key in sorted(key for key in keys if key.group in groups):
+            shared = _shared_rates(key.group, human_scores, max_fpr)
+            if not key.part:
+                rate = shared[0] if shared and key.band >= WORDS_FOR_PASSAGES else max_fpr
+                thresholds[str(key)] = _band_threshold(key, scores, rate)
+            elif shared:
+                thresholds[str(key)] = conformal_threshold(scores[key], shared[1])
         return cls(thresholds, max_fpr, human_scores)
 
     @classmethod
     def as_strict_as_possible(
         cls, human_scores: Mapping[str, Sequence[float]], max_fpr: float
     ) -> "DecisionRule":
-        """`conformal`, at a higher rate if there are too few texts for `max_fpr`."""
-        count = min(_text_counts(human_scores).values(), default=0)
+        """`conformal`, at a higher rate if there are too few texts for `max_fpr`.
+
+        A few texts in another language do not raise the rate: theirs gets the strictest threshold.
+        """
+        count = max(_text_counts(human_scores).values(), default=0)
         if 0 < count < texts_needed(max_fpr):
             max_fpr = min(0.999, math.ceil(1000 / (count + 1)) / 1000)
             log.warning("%d human texts support a false-positive rate of only %g.", count, max_fpr)
-        return cls.conformal(human_scores, max_fpr)
+        return cls.conformal(_supporting(human_scores, max_fpr), max_fpr)
 
     @cached_property
     def _by_group(self) -> dict[tuple[str, str], dict[int, float]]:
@@ -143,20 +189,32 @@ class DecisionRule:
             found.setdefault((key.group, key.part), {})[key.band] = threshold
         return found
 
-    def _find(self, group: str, length: int, part: str) -> float | None:
-        for name in (group, *[OTHER] * (group != ENGLISH), ANY_GROUP):
-            if bands := self._by_group.get((name, part)):
-                return bands[max((b for b in bands if b <= band_of(length)), default=min(bands))]
-        return None
+    def _serving(self, group: str) -> str | None:
+        """The group whose thresholds a text of this language gets."""
+        names = (group, *[OTHER] * (group != ENGLISH), ANY_GROUP)
+        return next((name for name in names if (name, "") in self._by_group), None)
 
     def threshold(self, group: str = ANY_GROUP, length: int = 0) -> float:
         """For a text of this language and number of words. An unknown group gets the strictest."""
-        found = self._find(group, length, "")
-        return max(self.text_thresholds.values()) if found is None else found
+        if (name := self._serving(group)) is None:
+            return max(self.text_thresholds.values())
+        bands = self._by_group[name, ""]
+        return bands[max((b for b in bands if b <= band_of(length)), default=min(bands))]
 
     def passage_threshold(self, group: str, length: int) -> float | None:
         """What a passage must reach in such a text, if passages were calibrated."""
-        return self._find(group, length, PASSAGES)
+        if (name := self._serving(group)) is None or length < WORDS_FOR_PASSAGES:
+            return None
+        return self.thresholds.get(str(Key(name, WORDS_FOR_PASSAGES, PASSAGES)))
+
+    def false_positive_rate(self, group: str, length: int) -> float | None:
+        """How many honest texts of this language and length get a flag or a marked passage."""
+        if self.max_fpr is None or (name := self._serving(group)) is None:
+            return None
+        if self.passage_threshold(group, length) is None:
+            return self.max_fpr
+        shared = _shared_rates(name, self.human_scores, self.max_fpr)
+        return min(1.0, float(sum(shared))) if shared else self.max_fpr
 
     @property
     def text_thresholds(self) -> dict[str, float]:
@@ -174,14 +232,12 @@ class DecisionRule:
         self, human_scores: Mapping[str, Sequence[float]], max_fpr: float
     ) -> "DecisionRule":
         """A rule from new scores. English and the other languages are judged by different heads,
-        so the side that the new texts leave out keeps its own scores, if they support the rate.
+        so a side with too few new texts keeps its own scores, if they support the rate.
         """
-        new, old = _text_counts(human_scores), _text_counts(self.human_scores)
-        kept = {
-            name: scores
-            for name, scores in self.human_scores.items()
-            if (side := ENGLISH if Key.of(name).group == ENGLISH else OTHER) not in new
-            and old[side] >= texts_needed(max_fpr)
-        }
-        require_enough(new.total(), max_fpr)
-        return self.conformal({**kept, **human_scores}, max_fpr)
+        require_enough(max(_text_counts(human_scores).values(), default=0), max_fpr)
+        new = _supporting(human_scores, max_fpr)
+        renewed = set(map(_side, new))
+        kept = _supporting(self.human_scores, max_fpr)
+        return self.conformal(
+            {n: s for n, s in kept.items() if _side(n) not in renewed} | new, max_fpr
+        )

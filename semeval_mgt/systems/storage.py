@@ -163,7 +163,8 @@ def read_index(folder: Path) -> Index:
 
 def restore_system(folder: Path, index: Index, detector: Detector) -> System:
     # A conformal threshold lies just above the highest human score, which may be 1.
-    in_range = all(0 <= each <= math.nextafter(1, 2) for each in index.thresholds.values())
+    of_texts = DecisionRule(index.thresholds).text_thresholds.values()
+    in_range = bool(of_texts) and all(0 <= each <= math.nextafter(1, 2) for each in of_texts)
     if detector.gives_probabilities and not in_range:
         raise damaged(folder, "a threshold is not a probability between 0 and 1")
     arrays = safetensors.numpy.load((folder / ARRAYS).read_bytes())

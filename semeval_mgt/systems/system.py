@@ -84,14 +84,12 @@ class System:
             return Verdict(kind.unjudged_label(text), None, score.status, notes=score.notes)
         label = kind.decide(score.value, rule.threshold(score.group, score.length))
         verdict = Verdict(label, score.value, score.status, score.perplexity)
-        verdict = verdict._replace(false_positive_rate=rule.max_fpr, notes=score.notes)
+        rate = rule.false_positive_rate(score.group, score.length)
+        verdict = verdict._replace(false_positive_rate=rate, notes=score.notes)
         if not score.stretches:
             return verdict
         threshold = rule.passage_threshold(score.group, score.length)
         spans, share = flagged_spans(score, label != HUMAN, threshold)
-        if threshold is not None and rule.max_fpr:
-            # The text and its passages each have that chance of a false flag.
-            verdict = verdict._replace(false_positive_rate=min(1.0, 2 * rule.max_fpr))
         return verdict._replace(spans=spans, machine_share=share)
 
     @cached_property

@@ -33,6 +33,8 @@ class ZeroShot(Detector):
     # On training data the base model separates the classes far better than its tuned sibling.
     default_lms: ClassVar[Sequence[str]] = SMOLLM_PAIR[:1]
     lm_counts: ClassVar[tuple[int, ...]] = (1,)
+    # How far bf16 moves one token's score, at seven deviations or more. It averages out over many.
+    rounding_error: ClassVar[float] = 0.45
 
     def __init__(self, subtask: Subtask, options: Mapping[str, Any], runtime: Runtime) -> None:
         super().__init__(subtask, options, runtime)
@@ -57,12 +59,17 @@ class ZeroShot(Detector):
     def reduce(self, read: Arrays) -> float: ...
 
     def score(self, texts: Sequence[str]) -> list[Score]:
-        return [
-            Score(float(self.reduce(read)), read_status(read["truncated"][0]), perplexity_of(read))
-            if len(read["ids"]) >= FEWEST_TOKENS
-            else TOO_SHORT
-            for read in self.shared_pass.read(texts)
-        ]
+        reads = self.shared_pass.read(texts)
+        return [self._score(r) if len(r["ids"]) >= FEWEST_TOKENS else TOO_SHORT for r in reads]
+
+    def _score(self, read: Arrays) -> Score:
+        is_exact = self.shared_pass.reader.runtime.precision == "fp32"
+        error = 0.0 if is_exact else self.error_over(len(read["ids"]))
+        status = read_status(read["truncated"][0])
+        return Score(float(self.reduce(read)), status, perplexity_of(read), error)
+
+    def error_over(self, tokens: int) -> float:
+        return self.rounding_error / math.sqrt(tokens)
 
 
 def _mean(values: np.ndarray) -> float:
@@ -108,6 +115,11 @@ class FastDetectGpt(ZeroShot):
     """
 
     lm_counts = (1, 2)
+    rounding_error = 0.25
+
+    def error_over(self, tokens: int) -> float:
+        """The score is already divided by the root of the length."""
+        return self.rounding_error
 
     def reduce(self, read: Arrays) -> float:
         prefix = "" if "entropy" in read else "cross_"
@@ -126,6 +138,7 @@ class Binoculars(ZeroShot):
     threshold_sign = -1
     default_lms = SMOLLM_PAIR
     lm_counts = (2,)
+    rounding_error = 0.15
 
     @classmethod
     def at_version(cls, version: int) -> type[Detector]:

@@ -162,7 +162,7 @@ def _checked_label(record: Record, text: str, subtask: Subtask) -> int:
 
 def with_found_classes(subtask: Subtask, files: Sequence[RowFile]) -> Subtask:
     """The subtask with the classes that the files' labels name. The files then read those."""
-    if subtask.classes and not subtask.kind.has_threshold:
+    if subtask.kind.has_open_classes:
         labels = (r.get("label") for f in files for _, _, r in labelled_records(f.file, subtask))
         words = list(dict.fromkeys(map(str, filter(is_word, labels))))
         subtask = subtask.with_classes(subtask.kind.names_for(words))

@@ -23,7 +23,6 @@ from semeval_mgt.systems.system import System, Verdict
 from semeval_mgt.task.demo import demo_rows
 from semeval_mgt.task.essays import NOT_READ, PARTLY_READ
 from semeval_mgt.task.fields import RowId
-from semeval_mgt.task.kinds.boundary import Boundary, word_start
 from semeval_mgt.task.language import unload_identifier
 from semeval_mgt.task.official import how_to_get, official_files, require_official
 from semeval_mgt.task.rows import RowFile, Source, Survey
@@ -83,10 +82,9 @@ def judge_source(system: System, source: Source, found: Survey) -> Run:
 
 def _with_boundary(system: System, text: str, verdict: Verdict) -> Verdict:
     """A boundary flags all that follows it, whether or not the system says so itself."""
-    is_boundary = isinstance(system.detector.subtask.kind, Boundary)
-    if not is_boundary or verdict.score is None or verdict.machine_share is not None:
+    start = system.detector.subtask.kind.flagged_from(verdict.label, text)
+    if start is None or verdict.score is None or verdict.machine_share is not None:
         return verdict
-    start = word_start(text, verdict.label)
     spans = ((start, len(text)),) if (rest := text[start:].strip()) else ()
     return verdict._replace(spans=spans, machine_share=len(rest) / len(text.strip()))
 

@@ -16,6 +16,7 @@ from semeval_mgt.scoring.predictions import (
     read_scores,
     require_same_ids,
 )
+from semeval_mgt.systems.groups import Key
 from semeval_mgt.task.fields import RowId, id_key
 from semeval_mgt.task.subtasks import Subtask, get_subtask, subtask_of_file
 from semeval_mgt.workflows.manifests import (
@@ -71,7 +72,7 @@ class PredictionFile:
     def thresholds(self) -> Mapping[str, float]:
         """The run's thresholds for whole texts, by group, where its manifest has them."""
         found = self.manifest.settings.get("thresholds", {}) if self.manifest else {}
-        return {group: value for group, value in found.items() if "passages" not in group}
+        return {name: value for name, value in found.items() if not Key.of(name).part}
 
     def require_texts(self, file: str, texts_hash: str | None) -> None:
         if self.manifest:

@@ -148,7 +148,7 @@ def _compare_with_training(
         if not each.texts:
             raise MgtError(f"{each.name}: --train needs this file's texts, and it has none.")
     made.inputs += table.files
-    if gold.subtask.classes:
+    if gold.subtask.kind.has_one_author:
         made.shortcuts = find_shortcuts(*((g.texts, list(g.labels.values())) for g in (seen, gold)))
     keys, ids = list(gold.labels), list(seen.labels)
     made.copies = [

@@ -148,7 +148,7 @@ def _write_raid(
     files: Sequence[PredictionFile], task: Subtask, test: Table | None, output: PathLike
 ) -> Checked:
     file = files[0]
-    if len(files) > 1 or not task.classes:
+    if len(files) > 1 or not task.kind.has_one_author:
         raise MgtError("--format raid takes one file, with scores that are higher for machine.")
     found = file.read(task, with_scores=True, needs_labels=False)
     checked = check_ids(file, found, task, test or file.file)

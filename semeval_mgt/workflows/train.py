@@ -128,7 +128,8 @@ def _fit_and_save(
         gather(None)
         with caching(data.cacheable):
             fit = detector.fit(Job(data.train, data.dev, work)) or Fit()
-        fitted = _assemble(plan, detector, fit, data)
+        fitted = assemble(plan.system, detector, fit, data)
+        fitted.report |= {"precision": plan.precision, "data": plan.data}
         if is_main_process():
             save_system(fitted, folder)
     gather(None)
@@ -148,7 +149,8 @@ def _working_in(work: Path, plan: Plan, resume: bool) -> Iterator[None]:
     shutil.rmtree(work)
 
 
-def _assemble(plan: Plan, detector: Detector, fit: Fit, data: TrainingData) -> System:
+def assemble(name: str, detector: Detector, fit: Fit, data: TrainingData) -> System:
+    """A fitted detector, with the record of the data that it was fitted on."""
     seen = {"training": text_hashes(data.train.texts)}
     files = [file for file in data.files if file.role == "training"]
     if data.dev and detector.uses_dev:
@@ -158,5 +160,4 @@ def _assemble(plan: Plan, detector: Detector, fit: Fit, data: TrainingData) -> S
     profile = profile_of(data.train.texts, data.train.labels, fit.perplexities)
     if not detector.subtask.kind.metric.is_rate:
         profile = replace(profile, machine_share=None)
-    report = fit.report | {"precision": plan.precision, "data": plan.data}
-    return System(plan.system, detector, fit.rule, profile, files, seen, report)
+    return System(name, detector, fit.rule, profile, files, seen, dict(fit.report))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from semeval_mgt.systems.detector import Status
 from semeval_mgt.systems.system import System, Verdict
-from semeval_mgt.task.subtasks import HUMAN
 
 MIXED, UNSURE = "mixed", "unsure, not flagged"
 _UNJUDGED = {Status.TOO_SHORT: "too short to judge"}
@@ -23,9 +22,7 @@ def tone(system: System, verdict: Verdict) -> str:
         return "unjudged"
     if verdict.is_mixed:
         return MIXED
-    if not detector.subtask.classes:
-        return "machine" if verdict.machine_share else "human"
-    if verdict.label != HUMAN or verdict.machine_share:
+    if detector.subtask.kind.flags_whole_text(verdict.label) or verdict.machine_share:
         return "machine"
     can_lean = detector.gives_probabilities and detector.subtask.kind.has_threshold
     return "unsure" if can_lean and (machine_score(system, verdict) or 0) >= 0.5 else "human"
@@ -40,7 +37,7 @@ def in_words(system: System, verdict: Verdict) -> str:
     subtask, name = system.detector.subtask, tone(system, verdict)
     if name == MIXED and not subtask.kind.has_threshold:
         name = f"{MIXED}: {subtask.kind.describe(verdict.label)}"
-    elif name == "machine" and subtask.classes and verdict.label != HUMAN:
+    elif name == "machine" and subtask.kind.flags_whole_text(verdict.label):
         name = subtask.kind.describe(verdict.label)
     elif name == "unsure":
         name = UNSURE
@@ -72,14 +69,6 @@ def share(verdict: Verdict) -> str:
     return f"{min(max(part, 0.01), 0.99) if verdict.is_mixed else part:.0%}"
 
 
-def false_positive_rate(system: System, verdict: Verdict) -> float | None:
-    """How often an honest text of this length is flagged, if that is known."""
-    if verdict.score is None:
-        return None
-    own = verdict.false_positive_rate
-    return system.rule.max_fpr if own is None else own
-
-
 def as_percent(rate: float) -> str:
     return f"{float(f'{100 * rate:.2g}'):g}%"
 
@@ -87,7 +76,7 @@ def as_percent(rate: float) -> str:
 def expected_false_flags(system: System, verdicts: Sequence[Verdict]) -> str | None:
     """None if nothing was judged."""
     judged = [verdict for verdict in verdicts if verdict.score is not None]
-    rates = [rate for each in judged if (rate := false_positive_rate(system, each)) is not None]
+    rates = [rate for each in judged if (rate := each.false_positive_rate) is not None]
     if not judged:
         return None
     if len(rates) < len(judged):

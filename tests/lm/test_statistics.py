@@ -8,11 +8,12 @@ from semeval_mgt import MgtError, Runtime
 from semeval_mgt.lm import batching, layers
 from semeval_mgt.lm.batching import plan_batches, run_batched
 from semeval_mgt.lm.hub import SMOLLM_PAIR, find_model
-from semeval_mgt.lm.output_layers import FREQUENT_TOKENS, Int8TailHead
+from semeval_mgt.lm.output_layers import FREQUENT_TOKENS_IF_SHORT, Int8TailHead
 from semeval_mgt.lm.perplexity import PerplexityMeter
 from semeval_mgt.lm.readers import CausalReader, EncoderReader
 from semeval_mgt.lm.statistics import token_statistics
 from semeval_mgt.lm.tokens import load_tokenizer
+from semeval_mgt.task.demo import demo_rows
 
 STATISTICS = ("log_prob", "entropy", "variance", "top_log_prob", "cross_entropy", "repeat_mass")
 EXACT = Runtime("cpu", "fp32", cache=False)
@@ -88,12 +89,13 @@ def test_a_gpus_layers_and_batches_give_the_same_statistics_on_a_cpu(
             np.testing.assert_allclose(result[name], expected, atol=tolerance, err_msg=name)
 
 
-def test_rare_tokens_in_int8_keep_the_log_probabilities():
+@pytest.mark.parametrize("tokens", [50, 150])
+def test_rare_tokens_in_int8_keep_the_log_probabilities(tokens):
     torch.manual_seed(0)
-    layer = torch.nn.Linear(256, FREQUENT_TOKENS + 3000, bias=False).requires_grad_(False)
-    ids = torch.randint(layer.out_features, (2, 50))
+    layer = torch.nn.Linear(256, FREQUENT_TOKENS_IF_SHORT + 3000, bias=False).requires_grad_(False)
+    ids = torch.randint(layer.out_features, (2, tokens))
     # Half the positions are sure of the next token, and one column is huge, as in GPT-2.
-    hidden = torch.randn(2, 50, 256) + layer.weight[ids.roll(-1, 1)] * 40 * (ids % 2)[..., None]
+    hidden = torch.randn(2, tokens, 256) + layer.weight[ids.roll(-1, 1)] * 40 * (ids % 2)[..., None]
     layer.weight[:, 7] /= 100
     hidden[..., 7] *= 100
     logits = Int8TailHead(layer, Runtime("cpu", "bf16"))(hidden, ids, False)
@@ -173,6 +175,16 @@ def test_real_gpt2_equals_lmppl(precision, tolerance):
     assert [each.value for each in found] == pytest.approx(
         [r["perplexity"] for r in reference], rel=tolerance
     )
+
+
+@pytest.mark.downloads
+def test_short_texts_keep_their_perplexity_on_the_fast_path():
+    texts = [row["text"][:size] for row in demo_rows() for size in (120, 280, 450)]
+    found, exact = (
+        [each.value for each in PerplexityMeter("gpt2", Runtime(precision=name))(texts)]
+        for name in ("auto", "fp32")
+    )
+    assert found == pytest.approx(exact, rel=0.005)
 
 
 def test_a_device_is_named_in_any_case_and_must_be_one_that_computes():

@@ -60,8 +60,41 @@ def test_calibrating_on_english_keeps_the_other_languages_thresholds():
     assert new.threshold("en", 60) != old.threshold("en", 60)
 
 
-def test_a_passage_needs_more_in_a_longer_text():
-    stretches = [Stretch(0, 300, -5.0), Stretch(301, 401, 4.0)]
-    essay, thesis = (Score(0.1, length=n, stretches=stretches) for n in (400, 80_000))
-    assert flagged_spans(essay, False, 0.95) == (((301, 401),), 0.25)
-    assert flagged_spans(thesis, False, 0.95) == flagged_spans(essay, False, None) == ((), 0)
+def test_a_few_texts_in_another_language_neither_stop_a_calibration_nor_raise_its_rate():
+    old = rule_from(texts("en", 60, 100), texts("de", 60, 100))
+    scores, _ = human_scores(noisy, texts("en", 60, 100, 500) + texts("fr", 60, 2))
+    assert old.recalibrated(scores, 0.05).threshold("fr", 60) == old.threshold("fr", 60)
+    trained = DecisionRule.as_strict_as_possible(scores, 0.05)
+    assert [trained.false_positive_rate(code, 60) for code in ("en", "fr")] == [0.05, None]
+
+
+def with_passages(texts):
+    return [
+        score._replace(
+            stretches=[Stretch(0, 400, -1.0)],
+            passages=[Stretch(0, 100, random.Random(text + "!").gauss(5, 1))],
+        )
+        for text, score in zip(texts, noisy(texts), strict=True)
+    ]
+
+
+@pytest.mark.parametrize("words", [60, 500])
+def test_flags_and_marked_passages_share_one_rate(words):
+    scores, _ = human_scores(with_passages, texts("en", 60, 1500) + texts("en", 500, 1500))
+    rule, new = DecisionRule.conformal(scores, 0.09), with_passages(texts("en", words, 3000, 9000))
+    thresholds = rule.threshold("en", words), rule.passage_threshold("en", words)
+    marked = [flagged_spans(s, s.value >= thresholds[0], thresholds[1])[1] > 0 for s in new]
+    assert sum(marked) / len(new) == pytest.approx(0.09, abs=0.02)
+    assert rule.false_positive_rate("en", words) == 0.09
+
+
+def test_too_few_texts_to_share_a_rate_report_the_rate_that_they_support():
+    rule = DecisionRule.conformal(human_scores(with_passages, texts("en", 500, 49))[0], 0.02)
+    assert rule.false_positive_rate("en", 500) == 0.04
+
+
+def test_only_passages_over_their_threshold_are_marked_in_an_unflagged_text():
+    passages = [Stretch(300, 400, 6.0), Stretch(0, 90, 2.0)]
+    score = Score(0.1, stretches=[Stretch(0, 400, -2.0)], passages=passages)
+    assert flagged_spans(score, False, 5.0) == (((300, 400),), 0.25)
+    assert flagged_spans(score, False, None) == ((), 0)

@@ -12,6 +12,7 @@ from semeval_mgt.systems.ensemble.fit_network import make_sample
 from semeval_mgt.systems.ensemble.stretches import likeliest_changes
 from semeval_mgt.systems.ensemble.tagger import change_point
 from semeval_mgt.systems.ensemble.windows import split_windows
+from semeval_mgt.systems.passages import strongest_passage
 from semeval_mgt.text.prose import prose_of
 
 GERMAN_WORDS = (
@@ -93,6 +94,14 @@ def test_a_machine_paragraph_is_marked_to_its_edges(own):
     assert [passage.verdict.label for passage in passages] == [0, 1, 0]
 
 
+def test_a_passage_is_found_in_a_text_that_is_human_on_the_whole(own):
+    before, inside, after = essay(0, 821, 57), essay(1, 822, 17), essay(0, 823, 57)
+    (score,) = own.detector.score([text := f"{before}\n\n{inside}\n\n{after}"])
+    (honest,) = own.detector.score([f"{before}\n\n{after}"])
+    start, end, strength = score.passages[0]
+    assert text[start:end] == inside and strength > strongest_passage(honest) + 3
+
+
 def test_a_long_text_is_read_to_its_end_or_says_where_it_stopped(own, monkeypatch):
     text = f"{essay(0, 810, 400)}\n\n{essay(1, 811, 45)}"
     (whole,) = own.judge([text])
@@ -131,7 +140,8 @@ def test_calibrate_sets_thresholds_by_length(own):
     humans = write("h.jsonl", [{"id": n, "text": essay(0, 500 + n, 14)} for n in range(39)])
     mine = semeval_mgt.calibrate(humans, system=own.folder.parent, max_fpr=0.1, output="mine")
     assert {"en 20", "en 50", "en 100", "en 100 passages"} <= mine.rule.thresholds.keys()
-    assert sum(v.label for v in mine.judge(column(humans, "text"))) == 3
+    verdicts = mine.judge(column(humans, "text"))
+    assert sum(v.label for v in verdicts) == sum(bool(v.spans) for v in verdicts) == 2
 
 
 def test_the_threshold_can_be_the_most_accurate_on_dev(tiny, tmp_path):
@@ -170,3 +180,4 @@ def test_subtask_c_counts_the_words_of_the_text_as_it_was_given(tiny, tmp_path):
     new = [row(900 + n, gap) for n, gap in enumerate([" ", "  ", "\n"] * 4)]
     cli("predict", write("new.jsonl", new), "--system", Path("own"), "-o", "p.jsonl")
     assert semeval_mgt.score("p.jsonl", "new.jsonl", subtask="C").metric < 4
+    assert semeval_mgt.load_system("own").detector.arithmetic == "fp32"

@@ -35,9 +35,9 @@ def log_odds(verdicts):
 def test_the_scores_are_those_that_the_thresholds_were_set_for():
     """A change that moves these needs a new `Ensemble.version`, or new weights."""
     mono, multi = (load_system(subtask=name, runtime=EXACT) for name in ("A-mono", "A-multi"))
-    assert log_odds(mono.judge([BEES, MACHINE[0]])) == pytest.approx([-3.447, 5.429], abs=0.01)
+    assert log_odds(mono.judge([BEES, MACHINE[0]])) == pytest.approx([-3.704, 4.634], abs=0.01)
     assert multi.judge([BEES]) == mono.judge([BEES])
-    assert log_odds(multi.judge([GERMAN, ADVERT])) == pytest.approx([-4.297, 9.835], abs=0.01)
+    assert log_odds(multi.judge([GERMAN, ADVERT])) == pytest.approx([-5.170, 9.063], abs=0.01)
 
 
 @pytest.mark.downloads
@@ -67,7 +67,7 @@ def test_subtask_c_finds_where_the_machine_starts():
     pairs = list(zip(HUMAN[:5], MACHINE, strict=False))
     verdicts = load_system(subtask="C").judge([" ".join(pair) for pair in pairs])
     errors = [abs(v.label - len(h.split(" "))) for v, (h, _) in zip(verdicts, pairs, strict=True)]
-    assert sorted(errors)[2] <= 20
+    assert sorted(errors)[2] <= 8
 
 
 @needs_shared

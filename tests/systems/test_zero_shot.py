@@ -134,3 +134,15 @@ def test_the_shipped_systems_follow_the_formulas_and_have_thresholds():
             (verdict,) = system.judge([text])
             assert verdict.score == pytest.approx(float(expected[name]), abs=1e-3), name
             assert verdict.label == 0 and system.rule.max_fpr == 0.02
+
+
+@pytest.mark.parametrize("name", ["log-rank", "fast-detectgpt"])
+def test_a_score_at_its_threshold_gets_the_label_of_fp32(tiny, name):
+    def judge(runtime, threshold):
+        return load_system(name, lm=[tiny("gpt2")], threshold=threshold, runtime=runtime).judge
+
+    rounded = Runtime("cpu", "bf16", cache=False)
+    exact, rough = (judge(runtime, 99)(TEXTS[:1])[0].score for runtime in (EXACT, rounded))
+    between = (exact + rough) / 2 * (-1 if name == "log-rank" else 1)
+    assert exact != rough
+    assert judge(rounded, between)(TEXTS[:1]) == judge(EXACT, between)(TEXTS[:1])

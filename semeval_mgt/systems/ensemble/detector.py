@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,16 +34,19 @@ from semeval_mgt.text.prose import prose_of
 class Ensemble(Detector):
     subtasks = ("A-mono", "A-multi", "B", "C")
     Options = EnsembleOptions
-    version = 2
+    version = 3
     gives_probabilities = True
     scores_untrained = False
     model_options = ("lm", "multilingual_model")
     trained_edits = TRAINED_EDITS
 
     def __init__(self, subtask: Subtask, options: Mapping[str, Any], runtime: Runtime) -> None:
+        self.finds_boundary = subtask.name == C.name
+        # Rounding can move any boundary by a word, so no text is far enough from changing.
+        if self.finds_boundary and runtime.precision == "auto":
+            runtime = replace(runtime, precision="fp32")
         super().__init__(subtask, options, runtime)
         self.heads: dict[str, Head] = {}
-        self.finds_boundary = subtask.name == C.name
         self._readers: dict[str, WindowReader] = {}
         self._weights: list[str] = []
 

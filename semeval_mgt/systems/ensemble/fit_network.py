@@ -17,7 +17,7 @@ from semeval_mgt.task.subtasks import HUMAN
 
 # Chosen with corpora, genres and generators held out of the training files.
 BATCH, LEARNING_RATE, WEIGHT_DECAY = 96, 6e-3, 0.05
-STATE_RATE_SHARE, STATE_WEIGHT_DECAY = 0.1, 0.5
+STATE_RATE, STATE_WEIGHT_DECAY = 6e-4, 0.5
 KIND_LOSS_WEIGHT = 0.3
 STATE_DROPOUT, SHARE_WITHOUT_STATES = 0.3, 0.3
 SHARE_SHORTENED, FEWEST_BLOCKS = 0.4, 7
@@ -60,6 +60,18 @@ def make_sample(windows: list[Features], labels: list[int], generators: Sequence
     )
 
 
+def parameter_groups(network: Network, rate: float, state_rate: float) -> list[dict[str, object]]:
+    rest = [each for each in network.parameters() if each is not network.per_state.weight]
+    return [
+        {"params": rest, "lr": rate, "weight_decay": WEIGHT_DECAY},
+        {
+            "params": [network.per_state.weight],
+            "lr": state_rate,
+            "weight_decay": STATE_WEIGHT_DECAY,
+        },
+    ]
+
+
 def descend(
     groups: Iterable[dict[str, object]], steps: int, loss_at: Callable[[int], Tensor]
 ) -> None:
@@ -74,6 +86,10 @@ def descend(
             optimizer.step()
             schedule.step()
             advance(1)
+
+
+def training_dtype() -> torch.dtype:
+    return torch.bfloat16 if works("native bf16") else torch.float32
 
 
 def random_part(window: Features, fewest: int, rng: np.random.Generator) -> Features:
@@ -104,13 +120,12 @@ def fit_network(
         for _ in range(max(epochs, math.ceil(FEWEST_STEPS / per_epoch)))
         for batch in np.array_split(rng.permutation(count), per_epoch)
     ]
-    dtype = torch.bfloat16 if works("native bf16") else torch.float32
 
     def loss_at(step: int) -> Tensor:
         rows = batches[step]
         windows = [_varied(sample.windows[row], rng) for row in rows]
         lengths = torch.tensor([window.blocks for window in windows])
-        vectors = network.describe(*scaler(joined(windows), dtype))
+        vectors = network.describe(*scaler(joined(windows), training_dtype()))
         means = network.norm(run_means(vectors, lengths))
         # States can tell a corpus by its subject, so the statistics must also do without them.
         kept = torch.ones_like(means)
@@ -124,11 +139,5 @@ def fit_network(
         losses = losses + KIND_LOSS_WEIGHT * error(logits, kinds, reduction="none")
         return (losses * torch.from_numpy(sample.weights[rows])).mean()
 
-    rest = [each for each in network.parameters() if each is not network.per_state.weight]
-    of_states = {"lr": LEARNING_RATE * STATE_RATE_SHARE, "weight_decay": STATE_WEIGHT_DECAY}
-    groups: list[dict[str, object]] = [
-        {"params": rest, "lr": LEARNING_RATE, "weight_decay": WEIGHT_DECAY},
-        {"params": [network.per_state.weight], **of_states},
-    ]
-    descend(groups, len(batches), loss_at)
+    descend(parameter_groups(network, LEARNING_RATE, STATE_RATE), len(batches), loss_at)
     return network.eval().requires_grad_(False)

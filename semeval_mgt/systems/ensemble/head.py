@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -26,8 +27,8 @@ class Head(nn.Module):
         self.eval().requires_grad_(False)
 
     def with_first_network(self) -> "Head":
-        """All that a tagger needs."""
-        return Head(self.scaler, self.networks[:1], self.classes, None)
+        """All that a boundary's tagger needs, as a copy that it may train further."""
+        return Head(self.scaler, deepcopy(self.networks[:1]), self.classes, None)
 
     def describe(self, window: Features) -> Tensor:
         """(network, block, feature)"""
@@ -39,14 +40,16 @@ class Head(nn.Module):
         pairs = zip(self.networks, vectors, strict=True)
         return torch.stack([net.log_odds(own, lengths, self.classes) for net, own in pairs]).mean(0)
 
-    def for_tagger(self, vectors: Tensor) -> np.ndarray:
-        return self.networks[0].norm(vectors[0]).div_(3).half().numpy()  # type: ignore[no-any-return]
+    def plain_log_odds(self, means: Tensor, lengths: Tensor) -> Tensor:
+        """One for each run's mean vectors, to compare runs of one text, which share a subject."""
+        pairs = zip(self.networks, means, strict=True)
+        each = [net.plain_log_odds(net.norm(own), lengths, self.classes) for net, own in pairs]
+        return torch.stack(each).mean(0)[:, 0]
 
     def token_log_odds(self, vectors: Tensor) -> np.ndarray:
         """(block, token in the block)"""
         assert self.tagger
-        inputs = torch.from_numpy(self.for_tagger(vectors)).float()
-        return self.tagger.forward(inputs[None])[0].numpy()
+        return self.tagger.forward(self.networks[0].norm(vectors[0])[None])[0].numpy()
 
     def save(self, stem: Path) -> None:
         shape = {

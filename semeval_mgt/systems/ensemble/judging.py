@@ -9,13 +9,15 @@ from semeval_mgt.systems.ensemble.documents import Document
 from semeval_mgt.systems.ensemble.head import Head
 from semeval_mgt.systems.ensemble.network import probabilities
 from semeval_mgt.systems.ensemble.readings import Reading
+from semeval_mgt.systems.ensemble.search import find_passages
 from semeval_mgt.systems.ensemble.stretches import find_stretches
 from semeval_mgt.systems.ensemble.tagger import change_point
 from semeval_mgt.task.kinds.boundary import word_at, word_count
 from semeval_mgt.task.kinds.kind import LabelKind
 
-# How far int8 moves the log-odds of one block, at over four deviations. It averages out over many.
-ROUNDING_ERROR = 4.5
+# How far int8 moves log-odds: a bias of about 0.1, and for one block, four deviations of noise.
+# Only the noise averages out over many.
+ROUNDING_BIAS, ROUNDING_NOISE = 0.15, 3.0
 
 
 def notes_on(document: Document) -> tuple[str, ...]:
@@ -43,9 +45,13 @@ def class_score(document: Document, reading: Reading, head: Head, kind: LabelKin
     score = _described(document, reading, kind.from_probabilities(chances))
     # The slope of a probability turns an error in log-odds into its own.
     slope = max(chances) * (1 - max(chances))
+    error = ROUNDING_BIAS + ROUNDING_NOISE / math.sqrt(sum(reading.lengths))
+    score = score._replace(error=slope * error)
+    if not head.tagger:
+        return score
     return score._replace(
-        error=slope * ROUNDING_ERROR / math.sqrt(sum(reading.lengths)),
-        stretches=find_stretches(document, reading, head) if head.tagger else (),
+        stretches=find_stretches(document, reading, head),
+        passages=find_passages(document, reading, head),
     )
 
 

@@ -10,9 +10,9 @@ from semeval_mgt.systems.ensemble.features import ID_COLUMNS, Features, joined
 
 TOKEN_WIDTH, STATE_WIDTH, BLOCK_WIDTH, DECISION_WIDTH = 48, 32, 48, 96
 ABSENT_CLASS_LOGIT = -30.0
-# Weak evidence from the states is often only a likeness of subject to some training corpus, so
-# half of it is discounted, up to this much. Strong evidence is what clears a famous passage.
-LARGEST_DISCOUNT = 1.5
+# Evidence from the states is often only a likeness of subject to some training corpus, so most of
+# it is discounted. What speaks for a human loses little, since that is what clears famous passages.
+DISCOUNT, LARGEST_DISCOUNT_FOR_HUMAN = 0.6, 1.5
 
 
 def probabilities(log_odds: Tensor) -> Tensor:
@@ -96,13 +96,14 @@ class Network(nn.Module):
         """(run, machine class), for consecutive runs of blocks."""
         counts = torch.from_numpy(np.array(lengths))
         means = self.norm(run_means(vectors, counts))
-        with_states = self._log_odds(means, counts, classes)
+        with_states = self.plain_log_odds(means, counts, classes)
         if not self.has_statistics:
             return with_states
         means[:, self.statistics_width :] = 0
-        from_states = with_states - self._log_odds(means, counts, classes)
-        return with_states - (from_states / 2).clamp(-LARGEST_DISCOUNT, LARGEST_DISCOUNT)
+        from_states = with_states - self.plain_log_odds(means, counts, classes)
+        return with_states - (DISCOUNT * from_states).clamp_min(-LARGEST_DISCOUNT_FOR_HUMAN)
 
-    def _log_odds(self, normalised_means: Tensor, lengths: Tensor, classes: int) -> Tensor:
+    def plain_log_odds(self, normalised_means: Tensor, lengths: Tensor, classes: int) -> Tensor:
+        """With no discount."""
         logits = self.class_logits(self.kind_logits(normalised_means, lengths), classes)
         return logits[:, 1:] - logits[:, :1]

@@ -36,6 +36,11 @@ class Reading(NamedTuple):
     perplexity: float | None
     truncated: bool
 
+    def blocks_at(self, offsets: Sequence[int]) -> np.ndarray:
+        """The first block that lies mostly after each offset in the prose."""
+        # A token starts with the space before its word.
+        return np.searchsorted(self.starts[:, 1] + 1, offsets)
+
 
 def read_windows(reader: WindowReader, windows: Sequence[Window]) -> Iterator[ReadWindow]:
     for first in range(0, len(windows), WINDOWS_AT_ONCE):

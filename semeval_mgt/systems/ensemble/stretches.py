@@ -25,13 +25,13 @@ LEFT_OUT_CHARACTERS = 60
 _PARAGRAPH_BREAK = re.compile(r"(?:[.!?:\"'”’)。！？؟*][ \t]*|\n[ \t]*)\r?\n\s*")
 
 
-def _change_costs(document: Document) -> dict[int, float]:
-    """By the offset in the prose at which a sentence or a paragraph starts."""
+def sentence_starts(document: Document) -> dict[int, bool]:
+    """Their offsets in the prose, but for the first, and whether each starts a paragraph."""
     prose = document.prose
-    costs = {found.end(): CHANGE_IN_PARAGRAPH for found in SENTENCE_END.finditer(prose.text)}
+    starts = {found.end(): False for found in SENTENCE_END.finditer(prose.text)}
     for found in _PARAGRAPH_BREAK.finditer(document.text, 0, int(prose.origins[-1])):
-        costs[prose.offset_of(found.end())] = CHANGE_BETWEEN_PARAGRAPHS
-    return dict(sorted(costs.items()))
+        starts[prose.offset_of(found.end())] = True
+    return dict(sorted(starts.items()))
 
 
 def likeliest_changes(evidence: np.ndarray, costs: list[float]) -> list[int]:
@@ -50,16 +50,19 @@ def likeliest_changes(evidence: np.ndarray, costs: list[float]) -> list[int]:
 
 def find_stretches(document: Document, reading: Reading, head: Head) -> list[Stretch]:
     """The tagger proposes the runs, and the networks judge each one as they would a text."""
-    costs, blocks = _change_costs(document), len(reading.starts)
-    offsets = [0, *costs]
+    sentences, blocks = sentence_starts(document), len(reading.starts)
+    offsets = [0, *sentences]
+    costs = [
+        CHANGE_BETWEEN_PARAGRAPHS if new else CHANGE_IN_PARAGRAPH for new in sentences.values()
+    ]
     # A token starts with the space before its word.
     units = np.searchsorted(offsets, reading.starts.ravel() + 1, "right") - 1
     tokens = head.token_log_odds(reading.vectors).ravel() - BENEFIT_OF_DOUBT
     limit = LARGEST_TOKEN_LOG_ODDS
     evidence = np.bincount(units, tokens.clip(-limit, limit), len(offsets))
-    cuts = {0: 0}
-    for unit in likeliest_changes(evidence, list(costs.values())):
-        block = int(np.searchsorted(reading.starts[:, 1] + 1, offsets[unit]))
+    cuts, edges = {0: 0}, reading.blocks_at(offsets).tolist()
+    for unit in likeliest_changes(evidence, costs):
+        block = edges[unit]
         if min(block - max(cuts), blocks - block) >= FEWEST_BLOCKS:
             cuts[block] = offsets[unit]
     cuts[blocks] = len(document.prose.text)
@@ -67,11 +70,11 @@ def find_stretches(document: Document, reading: Reading, head: Head) -> list[Str
     return [
         Stretch(*span, odds)
         for (start, end), odds in zip(pairwise(cuts.values()), log_odds, strict=True)
-        for span in _own_spans(document.prose, start, end)
+        for span in own_spans(document.prose, start, end)
     ]
 
 
-def _own_spans(prose: Prose, start: int, end: int) -> list[Span]:
+def own_spans(prose: Prose, start: int, end: int) -> list[Span]:
     """Spans of the user's text that hold this prose, and no quotation or list between."""
     gaps = start + 1 + np.flatnonzero(np.diff(prose.origins[start:end]) > LEFT_OUT_CHARACTERS)
     pieces = (

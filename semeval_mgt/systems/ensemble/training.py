@@ -16,7 +16,7 @@ from semeval_mgt.systems.calibration import human_scores
 from semeval_mgt.systems.detector import Fit, Job
 from semeval_mgt.systems.ensemble.crops import training_crop
 from semeval_mgt.systems.ensemble.documents import FEWEST_WORDS, prepare
-from semeval_mgt.systems.ensemble.features import Features
+from semeval_mgt.systems.ensemble.features import Features, joined
 from semeval_mgt.systems.ensemble.fit_network import FEWEST_BLOCKS, fit_network, make_sample
 from semeval_mgt.systems.ensemble.fit_tagger import (
     ANY_MIX,
@@ -51,13 +51,6 @@ class Piece(NamedTuple):
     label: int
     generator: str
     genre: str
-
-
-class Mixed(NamedTuple):
-    """A text's windows, and its labels as (block, token in the block)."""
-
-    windows: list[Features]
-    labels: np.ndarray
 
 
 def _has_enough(labels: Sequence[int]) -> bool:
@@ -97,7 +90,7 @@ def read_pieces(
     return pieces, [read.perplexity for read in reads if read.perplexity]
 
 
-def read_mixed(reader: WindowReader, examples: Examples) -> tuple[list[Mixed], list[Piece]]:
+def read_mixed(reader: WindowReader, examples: Examples) -> tuple[list[Tagged], list[Piece]]:
     """Subtask C's texts, and their parts that have one author."""
     documents = {n: prepare(t, [ENGLISH], whole=True) for n, t in enumerate(examples.texts)}
     documents = {n: d for n, d in documents.items() if d.route == ENGLISH and d.is_long_enough}
@@ -105,49 +98,50 @@ def read_mixed(reader: WindowReader, examples: Examples) -> tuple[list[Mixed], l
     mixed, pieces = [], []
     for row, document in documents.items():
         boundary = document.prose.offset_of(word_start(document.text, examples.labels[row]))
+        generator, genre = examples.generators[row], examples.sources[row]
         reads = [next(stream) for _ in document.windows]
         # A token starts with the space before its word.
         labels = [read.starts + 1 >= boundary for read in reads]
-        mixed.append(Mixed([read.features for read in reads], np.concatenate(labels)))
+        mixed.append(Tagged(joined([read.features for read in reads]), np.concatenate(labels)))
         for read, of_window in zip(reads, labels, strict=True):
             cut = int((~of_window[:, 1]).sum())
             parts = {HUMAN: (0, cut), MACHINE: (cut, len(of_window))}
             pieces += [
-                Piece(read.features.part(start, stop), label, "", examples.sources[row])
+                Piece(read.features.part(start, stop), label, generator, genre)
                 for label, (start, stop) in parts.items()
                 if stop - start >= FEWEST_BLOCKS
             ]
     return mixed, pieces
 
 
-def fit_head(pieces: Sequence[Piece], classes: int, epochs: int, rng: np.random.Generator) -> Head:
+def fit_head(
+    pieces: Sequence[Piece],
+    classes: int,
+    epochs: int,
+    rng: np.random.Generator,
+    count: int = NETWORKS,
+) -> Head:
     windows, labels = [piece.features for piece in pieces], [piece.label for piece in pieces]
     if not _has_enough(labels):
         raise _too_few()
     scaler = Scaler(windows[0].tokens.shape[-1], windows[0].states.shape[-1])
     scaler.fit([windows[row] for row in rng.permutation(len(windows))[:500]])
     sample = make_sample(windows, labels, [piece.generator for piece in pieces])
-    networks = [fit_network(sample, scaler, classes, epochs, rng) for _ in range(NETWORKS)]
+    networks = [fit_network(sample, scaler, classes, epochs, rng) for _ in range(count)]
     return Head(scaler, networks, classes, None)
 
 
 def add_tagger(
-    head: Head, pieces: Sequence[Piece], mixed: Sequence[Mixed], rng: np.random.Generator
+    head: Head, pieces: Sequence[Piece], mixed: Sequence[Tagged], rng: np.random.Generator
 ) -> None:
     """With `mixed` texts it looks for one boundary, and without them for any mix."""
-    first = head.with_first_network()
-
-    def vectors(window: Features) -> np.ndarray:
-        return first.for_tagger(first.describe(window))
-
     splicer = Splicer(
-        [vectors(piece.features) for piece in pieces],
+        [piece.features for piece in pieces],
         [piece.label for piece in pieces],
         [piece.genre for piece in pieces],
         CONTINUATIONS if mixed else ANY_MIX,
     )
-    tagged = [Tagged(np.concatenate(list(map(vectors, t.windows))), t.labels) for t in mixed]
-    head.tagger = fit_tagger(head.networks[0].width, splicer, tagged, rng)
+    head.tagger = fit_tagger(head, splicer, mixed, rng)
 
 
 def _too_few() -> MgtError:
@@ -185,7 +179,7 @@ def fit_ensemble(detector: "Ensemble", job: Job) -> Fit:
         rng = np.random.default_rng(settings.seed)
         if detector.finds_boundary:
             mixed, pieces = read_mixed(detector.reader(ENGLISH), job.train)
-            detector.heads = {ENGLISH: fit_head(pieces, 2, settings.epochs, rng)}
+            detector.heads = {ENGLISH: fit_head(pieces, 2, settings.epochs, rng, count=1)}
             add_tagger(detector.heads[ENGLISH], pieces, mixed, rng)
             return Fit()
         humans, perplexities = _fit_heads(detector, job, rng)

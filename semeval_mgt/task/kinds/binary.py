@@ -15,6 +15,7 @@ class Binary(Classes):
     names: tuple[str, ...] = ("human", "machine")
 
     has_threshold = True
+    has_open_classes = False
 
     def with_names(self, names: Sequence[str]) -> LabelKind:
         return LabelKind.with_names(self, names)

@@ -75,6 +75,9 @@ class Boundary(LabelKind):
     def unjudged_label(self, text: str) -> int:
         return word_count(text)
 
+    def flagged_from(self, label: int, text: str) -> int | None:
+        return word_start(text, label)
+
     def outcome(self, predicted: int, label: int) -> int:
         return abs(predicted - label)
 

@@ -28,6 +28,8 @@ class Classes(LabelKind):
     aliases: tuple[tuple[str, int], ...] = ()
 
     metric = Metric("accuracy", "accuracy", "accuracy", is_rate=True)
+    has_one_author = True
+    has_open_classes = True
     error_names = (FALSE_POSITIVE, FALSE_NEGATIVE, WRONG_GENERATOR)
 
     @property
@@ -86,6 +88,12 @@ class Classes(LabelKind):
 
     def unjudged_label(self, text: str) -> int:
         return HUMAN
+
+    def flags_whole_text(self, label: int) -> bool:
+        return label != HUMAN
+
+    def stratum(self, label: int) -> int:
+        return label
 
     def machine_score(self, value: ScoreValue) -> float | None:
         return 1 - cast(list[float], value)[HUMAN]

@@ -32,6 +32,10 @@ class LabelKind(ABC):
     metric: ClassVar[Metric]
     # Whether a threshold turns a score into a label, so that a system can be calibrated.
     has_threshold: ClassVar[bool] = False
+    # Whether a label names the one author of a whole text, so that texts are human or machine.
+    has_one_author: ClassVar[bool] = False
+    # Whether a user's data may bring classes of its own.
+    has_open_classes: ClassVar[bool] = False
     # The ways to be wrong, the gravest first.
     error_names: ClassVar[tuple[str, ...]] = ("error",)
     # One per label, where labels are classes.
@@ -86,6 +90,18 @@ class LabelKind(ABC):
     @abstractmethod
     def unjudged_label(self, text: str) -> int:
         """The label that accuses nobody, for a `text` that has no score."""
+
+    def flags_whole_text(self, label: int) -> bool:
+        """Whether `label` says that a machine wrote the text."""
+        return False
+
+    def flagged_from(self, label: int, text: str) -> int | None:
+        """The offset from which `label` gives the text to a machine, if labels point into texts."""
+        return None
+
+    def stratum(self, label: int) -> int:
+        """The group of labels whose share a sample keeps."""
+        return 0
 
     def from_probabilities(self, chances: list[float]) -> ScoreValue:
         """The score of a classifier that gives one probability per class."""

@@ -59,7 +59,7 @@ def sample_ids(gold: Gold, size: int, seed: int) -> set[RowId]:
     """`size` ids, with each class's share kept. A larger sample holds every smaller one."""
     members = defaultdict(list)
     for key, label in gold.labels.items():
-        members[label if gold.subtask.classes else 0].append(key)
+        members[gold.subtask.kind.stratum(label)].append(key)
 
     def lot(key: RowId) -> bytes:
         return hashlib.sha256(f"{seed} {key!r}".encode()).digest()

@@ -34,7 +34,7 @@ _Cells = dict[tuple[int, str | None, str], _Cell]
 
 def run_benchmark(data_sets: list[DataSet], edits: Sequence[str | None], seed: int) -> Benchmark:
     """Each system leaves `data_sets` once it is done, so that its models leave memory."""
-    if any(edits) and not all(each.gold.subtask.classes for each in data_sets):
+    if any(edits) and not all(each.gold.subtask.kind.has_one_author for each in data_sets):
         raise MgtError("An edit moves the words that subtask C's labels count, so it takes none.")
     names, cells, memories = list(data_sets[0].systems), _Cells(), list[Memory]()
     while any(each.systems for each in data_sets):
