@@ -14,6 +14,8 @@ TEST_ROWS = 42_378
 # Per kind of text: its file, its language, and the characters kept of each row.
 KINDS = {
     "English essays": ("task/mono_test", "en", None),
+    "English exam essays": ("wide/essays_test", "en", None),
+    "English texts with a boundary": ("task/c_dev", "en", None),
     "short English texts": ("task/mono_train", "en", 300),
     "Chinese texts": ("task/multi_train", "zh", None),
     "Arabic texts": ("task/multi_dev", "ar", None),

@@ -1,5 +1,6 @@
 """Every command and its Python call, from start to finish."""
 
+import html
 import json
 import os
 import tempfile
@@ -8,13 +9,14 @@ from contextlib import chdir
 from typing import Any
 from unittest import mock
 
+import pandas as pd
 from bench import TEST_ROWS, Bench
 from measure import command, contender, summary
 
 COLUMNS = ["Work", "Command, cold", "warm", "Python call, cold", "warm", "Peak"]
 CALLS = {"cache": "cache_info"}
 INPUT_KEYWORDS = {"check": "input_file", "submit": "inputs"}
-MODEL_COMMANDS = ("predict", "perplexity", "train", "tune", "calibrate")
+MODEL_COMMANDS = ("predict", "perplexity", "train", "tune", "calibrate", "benchmark")
 
 
 def _timed(title: str, name: str, *files: Any, cached: bool = True, **options: Any) -> list[str]:
@@ -92,6 +94,26 @@ def _without_models(bench: Bench) -> Iterator[list[str]]:
     yield _timed("`cache`", "cache")
     shown = command("--help")
     yield ["`--help`", summary([shown.seconds], " s"), "", "", "", f"{shown.mebibytes:,.0f} MiB"]
+
+
+def features(bench: Bench) -> Iterator[list[str]]:
+    """Documents, subtask C, `benchmark` and table formats, each on a small and a larger input."""
+    for count in (1, 16):
+        (folder := bench.work / f"class-{count}").mkdir()
+        for number, row in enumerate(bench.rows("English exam essays")[-count:]):
+            (folder / f"{number}.html").write_text(f"<p>{html.escape(row['text'])}</p>", "utf-8")
+        title = f"`predict` to a page and a spreadsheet, a class of {count}"
+        yield _timed(title, "predict", folder, html="page.html", output="out.csv", cached=False)
+        file = bench.write("input", bench.rows("English texts with a boundary")[-count:])
+        yield _timed(f"`predict --subtask C`, a file of {count}", "predict", file, subtask="C")
+    for count in (4, 24):
+        file = bench.write("input", bench.rows("short English texts")[-count:])
+        yield _timed(f"`benchmark`, {count} short texts", "benchmark", file, subtask="A-mono")
+    for count in (100, 10_000):
+        ours, frame = bench.labels("ours", count), pd.read_json(bench.essays(count), lines=True)
+        for suffix, write in (("csv", frame.to_csv), ("xlsx", frame.to_excel)):
+            write(gold := bench.work / f"gold.{suffix}", index=False)
+            yield _timed(f"`score`, {count:,} rows of {suffix}", "score", ours, gold=gold)
 
 
 def every_command(bench: Bench) -> Iterator[list[str]]:

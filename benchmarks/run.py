@@ -13,12 +13,14 @@ from bench import Bench
 
 SECTIONS = {
     "essays": (peers.COLUMNS, peers.essays),
+    "exam_essays": (peers.COLUMNS, peers.exam_essays),
     "short_texts": (peers.COLUMNS, peers.short_texts),
     "other_languages": (peers.COLUMNS, peers.other_languages),
     "encoders": (peers.COLUMNS, peers.encoders),
     "scoring": (peers.COLUMNS, peers.scoring),
     "gpu": (peers.COLUMNS, peers.gpu),
     "commands": (commands.COLUMNS, commands.every_command),
+    "features": (commands.COLUMNS, commands.features),
     "scale": (scale.COLUMNS, scale.at_scale),
 }
 

@@ -52,7 +52,7 @@ def autocast(runtime: Runtime) -> AbstractContextManager[Any]:
 
 
 class TunedLinear(nn.Module):
-    """On a CPU this runs on oneDNN. bf16 weights are packed once; fp32 ones are not copied."""
+    """On a CPU this runs on oneDNN. bf16 weights are packed once; fp32 ones are seldom copied."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None, runtime: Runtime) -> None:
         super().__init__()
@@ -69,6 +69,9 @@ class TunedLinear(nn.Module):
         if self.on_onednn and self.dtype == torch.bfloat16:
             pack = torch.ops.mkldnn._reorder_linear_weight
             self.weight = pack(self.weight.contiguous(), TYPICAL_ROWS)
+        # With AVX2 alone, oneDNN runs transposed weights, such as GPT-2's, at half the speed.
+        elif self.on_onednn and not works("native bf16"):
+            self.weight = self.weight.contiguous()
 
     def forward(self, inputs: Tensor) -> Tensor:
         inputs = inputs.to(self.dtype)
