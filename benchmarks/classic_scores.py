@@ -79,7 +79,8 @@ def plain(lm: str, device: str) -> Callable[[list[str]], Scores]:
 
 def ours(names: list[str], lm: str, device: str) -> Callable[[list[str]], Scores]:
     runtime = semeval_mgt.Runtime(device, cache=False)
-    systems = {n: semeval_mgt.load_system(n, lm=[lm], threshold=0, runtime=runtime) for n in names}
+    # No score is near this threshold, so no text is read twice.
+    systems = {n: semeval_mgt.load_system(n, lm=[lm], threshold=99, runtime=runtime) for n in names}
     return lambda texts: {n: [v.score for v in each.judge(texts)] for n, each in systems.items()}
 
 

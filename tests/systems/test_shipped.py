@@ -1,9 +1,11 @@
 """The weights in the package, on texts written for these tests and on Python's own manual."""
 
+import json
 import math
+import os
 
 import pytest
-from support import GERMAN, SHARED, needs_shared, read, refusal
+from support import GERMAN, SHARED, needs_shared, python, read, refusal
 
 from semeval_mgt import Runtime, load_system
 from semeval_mgt.task.demo import demo_rows
@@ -38,6 +40,21 @@ def test_the_scores_are_those_that_the_thresholds_were_set_for():
     assert log_odds(mono.judge([BEES, MACHINE[0]])) == pytest.approx([-3.704, 4.634], abs=0.01)
     assert multi.judge([BEES]) == mono.judge([BEES])
     assert log_odds(multi.judge([GERMAN, ADVERT])) == pytest.approx([-5.170, 9.063], abs=0.01)
+
+
+@pytest.mark.downloads
+@pytest.mark.parametrize("instructions", ["ALL", "AVX2"])
+def test_the_fast_path_stays_within_the_error_that_decides_a_second_reading(instructions):
+    texts = [*HUMAN[:3], " ".join(HUMAN[3:]), BEES]
+    script = f"""
+import json, semeval_mgt
+scores = semeval_mgt.load_system().detector.score({texts!r})
+print(json.dumps([(score.value, score.error) for score in scores]))
+"""
+    done = python("-c", script, env=os.environ | {"ONEDNN_MAX_CPU_ISA": instructions})
+    exact = load_system(runtime=EXACT).judge(texts)
+    for (value, error), verdict in zip(json.loads(done.stdout), exact, strict=True):
+        assert value == pytest.approx(verdict.score, abs=error + 1e-4)
 
 
 @pytest.mark.downloads

@@ -115,7 +115,7 @@ class Ensemble(Detector):
                     if self.finds_boundary
                     else class_score(document, reading, head, self.subtask.kind)
                 )
-                scores[row] = score if reader.is_rounded else score._replace(error=0.0)
+                scores[row] = score._replace(error=score.error * reader.rounding)
         return [scores.get(row) or _unjudged(document) for row, document in enumerate(documents)]
 
     def fit(self, job: Job) -> Fit:

@@ -15,7 +15,7 @@ from semeval_mgt.systems.ensemble.tagger import change_point
 from semeval_mgt.task.kinds.boundary import word_at, word_count
 from semeval_mgt.task.kinds.kind import LabelKind
 
-# How far int8 moves log-odds: a bias of about 0.1, and for one block, four deviations of noise.
+# How far int8 moves log-odds: a bias, and for one block, three or four deviations of noise.
 # Only the noise averages out over many.
 ROUNDING_BIAS, ROUNDING_NOISE = 0.15, 3.0
 

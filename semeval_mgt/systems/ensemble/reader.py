@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from semeval_mgt.compute.probe import works
 from semeval_mgt.compute.runtime import Runtime
 from semeval_mgt.lm.arrays import Arrays, Compute
 from semeval_mgt.lm.batching import pad_right
@@ -22,6 +23,8 @@ BLOCK_TOKENS = 4
 STATISTICS = ("log_prob", "entropy", "variance", "top_log_prob", "repeat_mass", "rank")
 LM_DEPTHS = (1 / 3, 2 / 3, 1.0)
 ENCODER_DEPTHS = (1 / 4, 1 / 2, 2 / 3)
+# With AVX2 alone the weights have a bit less, and scores move this many times as far.
+ROUNDING_OF_7_BITS = 1.7
 
 
 def _block_states(layers: Sequence[Tensor], row: int, tokens: slice) -> np.ndarray:
@@ -50,8 +53,9 @@ class WindowReader(Reader):
         return [(each[self._own(len(each))] - len(self.lead)).clip(0) for each in starts]
 
     @property
-    def is_rounded(self) -> bool:
-        return self.runtime.precision != "fp32"
+    def rounding(self) -> float:
+        """How coarse the arithmetic is: 0 in fp32, and 1 in int8, which bounds bf16 too."""
+        return float(self.runtime.precision != "fp32")
 
     def _own(self, count: int) -> slice:
         return slice(1, count - len(self.tokenizer.suffix))
@@ -69,8 +73,10 @@ class CausalWindowReader(WindowReader):
         self.in_int8 = allows_int8(runtime) and is_plain_llama(self.files[0])
 
     @property
-    def is_rounded(self) -> bool:
-        return self.in_int8 or super().is_rounded
+    def rounding(self) -> float:
+        if not self.in_int8:
+            return super().rounding
+        return 1.0 if works("onednn int8") else ROUNDING_OF_7_BITS
 
     def _load(self) -> Compute:
         model: Any
