@@ -65,12 +65,17 @@ class System:
         """A verdict for each of `texts`. Nothing of them is written to disk."""
         if isinstance(texts, str):
             raise TypeError("judge() takes a list of texts, not one string.")
-        scores = self.detector.checked_scores(texts)
+        scores = self.settled(texts, self.detector.checked_scores(texts))
+        return list(map(self._verdict, texts, scores))
+
+    def settled(self, texts: Sequence[str], rounded: Sequence[Score]) -> list[Score]:
+        """The scores of `texts`, with those that rounding could put on either side made exact."""
+        scores = list(rounded)
         if close := [row for row, score in enumerate(scores) if self._is_close(score)]:
             exact = self._exact_detector.checked_scores([texts[row] for row in close])
             for row, score in zip(close, exact, strict=True):
                 scores[row] = score
-        return list(map(self._verdict, texts, scores))
+        return scores
 
     def _is_close(self, score: Score) -> bool:
         if score.value is None or not score.error:

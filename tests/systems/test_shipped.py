@@ -65,10 +65,10 @@ def test_the_demo_is_told_apart(english):
 
 @pytest.mark.downloads
 def test_a_machine_paragraph_among_human_ones_is_marked():
-    text = "\n\n".join([*HUMAN[:2], MACHINE[0], *HUMAN[2:4]])
+    text = "\n\n".join([*HUMAN[:2], MACHINE[2], *HUMAN[2:4]])
     (verdict,) = load_system(max_fpr=0.05).judge([text])
     assert verdict.is_mixed
-    assert [text[start:end] for start, end in verdict.spans] == [MACHINE[0]]
+    assert [text[start:end] for start, end in verdict.spans] == [MACHINE[2]]
 
 
 @pytest.mark.downloads
