@@ -6,7 +6,7 @@ from support import AWKWARD, GERMAN, cli, column, essay, labelled, read, refusal
 
 import semeval_mgt
 from semeval_mgt.lm.readers import Reader
-from semeval_mgt.systems.ensemble import documents
+from semeval_mgt.systems.ensemble import documents, search
 from semeval_mgt.systems.ensemble.features import Features
 from semeval_mgt.systems.ensemble.fit_network import make_sample
 from semeval_mgt.systems.ensemble.stretches import likeliest_changes
@@ -100,6 +100,15 @@ def test_a_passage_is_found_in_a_text_that_is_human_on_the_whole(own):
     (honest,) = own.detector.score([f"{before}\n\n{after}"])
     start, end, strength = score.passages[0]
     assert text[start:end] == inside and strength > strongest_passage(honest) + 3
+
+
+def test_a_passage_needs_more_in_a_longer_text(own, monkeypatch):
+    text = f"{essay(0, 821, 57)}\n\n{essay(1, 822, 17)}\n\n{essay(0, 823, 57)}"
+    (charged,) = own.detector.score([text])
+    monkeypatch.setattr(search, "COST_OF_LENGTH", 0.0)
+    (free,) = own.detector.score([text])
+    cost = strongest_passage(free) - strongest_passage(charged)
+    assert cost > 0.5 and cost == pytest.approx(np.log(charged.length / 400), abs=1e-3)
 
 
 def test_a_long_text_is_read_to_its_end_or_says_where_it_stopped(own, monkeypatch):

@@ -10,7 +10,7 @@ from semeval_mgt.systems.ensemble.head import Head
 from semeval_mgt.systems.ensemble.network import probabilities
 from semeval_mgt.systems.ensemble.readings import Reading
 from semeval_mgt.systems.ensemble.search import find_passages
-from semeval_mgt.systems.ensemble.stretches import find_stretches
+from semeval_mgt.systems.ensemble.stretches import find_stretches, sentence_starts
 from semeval_mgt.systems.ensemble.tagger import change_point
 from semeval_mgt.task.kinds.boundary import word_at, word_count
 from semeval_mgt.task.kinds.kind import LabelKind
@@ -49,9 +49,10 @@ def class_score(document: Document, reading: Reading, head: Head, kind: LabelKin
     score = score._replace(error=slope * error)
     if not head.tagger:
         return score
+    sentences = sentence_starts(document)
     return score._replace(
-        stretches=find_stretches(document, reading, head),
-        passages=find_passages(document, reading, head),
+        stretches=find_stretches(document.prose, sentences, reading, head),
+        passages=find_passages(document.prose, sentences, reading, head),
     )
 
 

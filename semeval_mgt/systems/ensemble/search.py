@@ -1,7 +1,7 @@
 """Looking for machine passages in a text that reads as human on the whole.
 
-Every run of sentences is judged, and compared with the text around it. On held-out essays this
-finds nearly twice as many as the tagger's stretches do, at the same rate of false marks.
+Every run of sentences is judged, and compared with the text around it. The tagger's stretches
+would miss many of these, since they often cut a paragraph in the wrong place.
 """
 
 import math
@@ -11,12 +11,12 @@ import torch
 from torch import Tensor, nn
 
 from semeval_mgt.systems.detector import Stretch
-from semeval_mgt.systems.ensemble.documents import Document
 from semeval_mgt.systems.ensemble.head import Head
 from semeval_mgt.systems.ensemble.readings import Reading
-from semeval_mgt.systems.ensemble.stretches import FEWEST_BLOCKS, own_spans, sentence_starts
+from semeval_mgt.systems.ensemble.stretches import FEWEST_BLOCKS, own_spans
 from semeval_mgt.systems.ensemble.tagger import NEIGHBOURS
 from semeval_mgt.systems.groups import BANDS, WORDS_FOR_PASSAGES
+from semeval_mgt.text.prose import Prose
 
 # About 130 words and 350. A longer machine part is found in pieces.
 TYPICAL_BLOCKS, MOST_BLOCKS = 40, 110
@@ -49,13 +49,16 @@ def _runs(edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.repeat(np.arange(len(edges)), list(map(len, ends))), np.concatenate(ends)
 
 
-def find_passages(document: Document, reading: Reading, head: Head) -> list[Stretch]:
+def find_passages(
+    prose: Prose, sentences: dict[int, bool], reading: Reading, head: Head
+) -> list[Stretch]:
     """The runs that stand out, the strongest first. They do not overlap."""
-    prose, sentences = document.prose, sentence_starts(document)
+    if prose.words < WORDS_FOR_PASSAGES:
+        return []
     offsets = [0, *sentences, len(prose.text)]
     edges = np.append(reading.blocks_at(offsets[:-1]), len(reading.starts))
     first, last = _runs(edges)
-    if prose.words < WORDS_FOR_PASSAGES or not len(first):
+    if not len(first):
         return []
     sums = nn.functional.pad(reading.vectors.cumsum(1), (0, 0, 1, 0))
     runs = torch.from_numpy(edges[np.stack([first, last])]).split(RUNS_AT_ONCE, 1)

@@ -48,10 +48,11 @@ def likeliest_changes(evidence: np.ndarray, costs: list[float]) -> list[int]:
     return changes[::-1]
 
 
-def find_stretches(document: Document, reading: Reading, head: Head) -> list[Stretch]:
+def find_stretches(
+    prose: Prose, sentences: dict[int, bool], reading: Reading, head: Head
+) -> list[Stretch]:
     """The tagger proposes the runs, and the networks judge each one as they would a text."""
-    sentences, blocks = sentence_starts(document), len(reading.starts)
-    offsets = [0, *sentences]
+    offsets, blocks = [0, *sentences], len(reading.starts)
     costs = [
         CHANGE_BETWEEN_PARAGRAPHS if new else CHANGE_IN_PARAGRAPH for new in sentences.values()
     ]
@@ -65,12 +66,12 @@ def find_stretches(document: Document, reading: Reading, head: Head) -> list[Str
         block = edges[unit]
         if min(block - max(cuts), blocks - block) >= FEWEST_BLOCKS:
             cuts[block] = offsets[unit]
-    cuts[blocks] = len(document.prose.text)
+    cuts[blocks] = len(prose.text)
     log_odds = head.log_odds(reading.vectors, np.diff(list(cuts)).tolist())[:, 0].tolist()
     return [
         Stretch(*span, odds)
         for (start, end), odds in zip(pairwise(cuts.values()), log_odds, strict=True)
-        for span in own_spans(document.prose, start, end)
+        for span in own_spans(prose, start, end)
     ]
 
 
