@@ -28,7 +28,7 @@ def _beside_lmppl(bench: Bench, kind: str, count: int, batches: tuple[int, ...])
     def lmppl(size: int, number: int) -> Measured:
         return contender("lmppl", files[number], size, python=bench.paper_python)
 
-    best = min(batches, key=lambda size: lmppl(size, 0).seconds if len(batches) > 1 else 0)
+    best = min(batches, key=lambda size: lmppl(size, 0).seconds)
     subtask = "A-mono" if "English" in kind else "A-multi"
     peer, ours, ensemble, *exact = in_turns(
         bench.rounds,
@@ -45,12 +45,12 @@ def _beside_lmppl(bench: Bench, kind: str, count: int, batches: tuple[int, ...])
 
 
 def essays(bench: Bench) -> Rows:
-    return _beside_lmppl(bench, "English essays", 16, (1,))
+    return _beside_lmppl(bench, "English essays", 16, (1, 2))
 
 
 def exam_essays(bench: Bench) -> Rows:
     """Fewer of these lie near the threshold, where `ensemble` reads a text again."""
-    return _beside_lmppl(bench, "English exam essays", 16, (1,))
+    return _beside_lmppl(bench, "English exam essays", 16, (1, 2))
 
 
 def short_texts(bench: Bench) -> Rows:
