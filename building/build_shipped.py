@@ -1,7 +1,7 @@
 """Rebuild the ensembles that ship in the package. No evaluation file is read.
 
 These are the steps of `train --system ensemble`, but the three systems share networks and data.
-It takes about four hours on two cores. The models' passes are cached under --work, in about 10 GB,
+It takes about five hours on two cores. The models' passes are cached under --work, in about 10 GB,
 so a killed run continues.
 """
 
@@ -19,12 +19,14 @@ import numpy as np
 import torch
 from mixed_texts import NOT_IN_PARTS, mixed_rows
 from sample_machine_text import sample_machine_text
+from swap_words import swap_words
 
 import semeval_mgt
 from semeval_mgt.cli.main import as_command
 from semeval_mgt.compute.runtime import Runtime, configure_own_process
 from semeval_mgt.files.output import write_jsonl
 from semeval_mgt.lm.cache import caching
+from semeval_mgt.systems.calibration import fitted_rule
 from semeval_mgt.systems.detector import Fit
 from semeval_mgt.systems.ensemble import training
 from semeval_mgt.systems.ensemble.detector import Ensemble
@@ -66,18 +68,24 @@ def _fit(
     head = training.fit_head([*pieces, *parts_of_mixed], 2, detector.settings.epochs, rng)
     training.add_tagger(head, pieces, (), rng)
     detector.heads = {route: head}
-    rule = training.calibrated_rule(detector, list(data.dev.texts if data.dev else ()), None)
+    rule, _ = fitted_rule(
+        System("ensemble", detector, Fit().rule),
+        list(dict.fromkeys(data.dev.texts if data.dev else ())),
+        lambda scores: DecisionRule.conformal(
+            scores if route == ENGLISH else pooled_languages(scores), detector.settings.max_fpr
+        ),
+    )
     return assemble("ensemble", detector, Fit(rule, perplexities), data)
 
 
-def pooled_languages(rule: DecisionRule) -> dict[str, list[float]]:
+def pooled_languages(human_scores: dict[str, list[float]]) -> dict[str, list[float]]:
     """A language's calibration texts are one corpus, and so is most of each band of long texts.
 
     Another genre could score higher or lower. So all languages share their thresholds, and all
     long texts share one.
     """
     pooled: dict[str, list[float]] = defaultdict(list)
-    for name, scores in rule.human_scores.items():
+    for name, scores in human_scores.items():
         is_long = (key := Key.of(name)).band >= WORDS_FOR_PASSAGES
         if key.group == OTHER and not (is_long and key.part == OPENINGS):
             pooled[str(key._replace(band=min(key.band, WORDS_FOR_PASSAGES)))] += scores
@@ -109,7 +117,8 @@ class Build:
 
     def english(self) -> System:
         """The parts of mixed texts show the networks machine text that follows a human's."""
-        data, (mixed, reader) = self._read("english", A_MONO, *self._english_rows), self._mixed
+        (rows, calibration), (mixed, reader) = self._english_rows, self._mixed
+        data = self._read("english", A_MONO, list(map(corpora.with_genre, rows)), calibration)
         clear = [n for n, corpus in enumerate(mixed.train.corpora) if corpus not in NOT_IN_PARTS]
         _, parts = training.read_mixed(reader, mixed.train.take(clear))
         system = _fit(_new_ensemble(A_MONO), ENGLISH, data, parts)
@@ -125,7 +134,7 @@ class Build:
         system = _fit(detector, OTHER, self._read("other-languages", A_MULTI, rows, calibration))
         english = _built_english()
         detector.heads |= cast(Ensemble, english.detector).heads
-        scores = pooled_languages(system.rule) | dict(english.rule.human_scores)
+        scores = {**system.rule.human_scores, **english.rule.human_scores}
         assert system.profile and english.profile
         return replace(
             system,
@@ -167,6 +176,7 @@ def main(data: Path, work: Path, only: tuple[str, ...]) -> None:
     build = Build(data, work)
     with as_command(), caching():
         sample_machine_text([data / "pool/asap.jsonl", data / "wide/train.jsonl"], work / "sampled")
+        swap_words(corpora.rows_to_swap(data), work / "sampled")
         for subtask in only or BUILDS:
             torch.manual_seed(0)
             save_system(BUILDS[subtask](build), TARGET / subtask)

@@ -3,10 +3,13 @@
 The residual stream is kept rotated. That changes no result, and spreads its few huge channels
 over all of them, so every normalised state fits one fixed int8 scale. The two products that read
 something else, the attention's output and the MLP's, stay in bf16, or in fp32 on a CPU without it.
+
+The first token is read in fp32, once. Every later token attends to it, so its error would not
+average out over a text.
 """
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from semeval_mgt.compute.probe import works
 from semeval_mgt.compute.runtime import Runtime
@@ -14,6 +17,7 @@ from semeval_mgt.lm.hub import ModelFiles
 from semeval_mgt.lm.layers import TYPICAL_ROWS, TunedLinear
 from semeval_mgt.lm.llama import FP32, Llama, Product
 from semeval_mgt.lm.output_layers import CPU_TILE, Logits
+from semeval_mgt.lm.rounding import in_int8, random_rotation
 
 # A normalised, rotated state is near a standard normal, so this clips at four deviations.
 STEPS_PER_UNIT, ZERO_POINT = 31.0, 128
@@ -27,17 +31,14 @@ def allows_int8(runtime: Runtime) -> bool:
 
 
 def _whole_numbers(weight: Tensor) -> tuple[Tensor, Tensor]:
-    """Each row in int8's range, and its scale."""
-    weight = weight.float()
-    scale = weight.abs().amax(-1).clamp_min_(1e-12) / (127 if works("onednn int8") else 63)
-    return (weight / scale[..., None]).round_(), scale
+    return in_int8(weight, 127 if works("onednn int8") else 63)
 
 
 class Int8Linear:
     def __init__(self, weight: Tensor, dtype: torch.dtype, activation: str = "none") -> None:
         whole, self.scale = _whole_numbers(weight)
         shape = [TYPICAL_ROWS, whole.shape[1]]
-        self.weight = torch.ops.onednn.qlinear_prepack(whole.to(torch.int8), shape)
+        self.weight = torch.ops.onednn.qlinear_prepack(whole, shape)
         self.zeros = torch.zeros(len(whole), dtype=torch.long)
         self.dtype, self.activation = dtype, activation
 
@@ -50,15 +51,37 @@ class Int8Linear:
         return output
 
 
-class Int8Llama(Llama):
-    """`runtime` gives the precision of what is not in int8."""
+class _UnpackedLlama(Llama):
+    """Exact, and quick to make, since it leaves its weights in the file. It serves one token."""
 
-    def __init__(self, files: ModelFiles, runtime: Runtime) -> None:
-        size = files.config["hidden_size"]
-        noise = torch.randn(size, size, generator=torch.Generator().manual_seed(0))
-        self.rotation = torch.linalg.qr(noise).Q
+    def _make_output_layer(self) -> None:
+        pass
+
+    def stored(self, weight: Tensor) -> Tensor:
+        return weight
+
+    def reading(
+        self, weight: Tensor, norm: Tensor, *, in_fp32: bool = False, with_silu: bool = False
+    ) -> Product:
+        product, activation = self.writing(weight), nn.SiLU() if with_silu else nn.Identity()
+        return lambda inputs: activation(product(inputs * norm))
+
+    def writing(self, weight: Tensor) -> Product:
+        return lambda inputs: inputs @ weight.float().T
+
+
+class Int8Llama(Llama):
+    """`runtime` gives the precision of what is not in int8. Most texts start with `first_token`."""
+
+    def __init__(self, files: ModelFiles, runtime: Runtime, first_token: int) -> None:
+        self.rotation = random_rotation(files.config["hidden_size"])
         self.rotate = TunedLinear(self.rotation.T.contiguous(), None, FP32)
         self.rotate_back = TunedLinear(self.rotation.contiguous(), None, FP32)
+        firsts = _UnpackedLlama(files).first_token(first_token)
+        self.known_first = (
+            first_token,
+            [f._replace(stream=f.stream @ self.rotation) for f in firsts],
+        )
         super().__init__(files, runtime)
 
     def _make_output_layer(self) -> None:
@@ -94,7 +117,7 @@ class Int8Llama(Llama):
         inputs = self._normalised(stream)
         # The text's own tokens get the very logits that the tiles hold for them.
         own, scale = _whole_numbers(self.turn_rows(self.embeddings[ids].float() - self.mean_row))
-        own *= scale[..., None] / STEPS_PER_UNIT
+        own = own * (scale[..., None] / STEPS_PER_UNIT)
         steps = inputs.float().sub_(ZERO_POINT).view(last.shape)
         return Logits(
             (steps * own.roll(-1, 1)).sum(-1),

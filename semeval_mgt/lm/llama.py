@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from safetensors import safe_open
@@ -38,11 +38,18 @@ def is_plain_llama(files: ModelFiles) -> bool:
     )
 
 
+class FirstToken(NamedTuple):
+    """What a layer makes of a text's first token: a key and a value, and the stream after it."""
+
+    key: Tensor
+    value: Tensor
+    stream: Tensor
+
+
 class _Layer:
     def __init__(self, model: "Llama", weights: Any, prefix: str) -> None:
         def get(name: str) -> Tensor:
-            weight: Tensor = weights.get_tensor(f"{prefix}.{name}.weight")
-            return weight.to(DTYPES[model.runtime.precision])
+            return model.stored(weights.get_tensor(f"{prefix}.{name}.weight"))
 
         query, key, value = (get(f"self_attn.{part}_proj") for part in "qkv")
         # Each pair that a position turns is put side by side, to be turned as a complex number.
@@ -59,6 +66,9 @@ class _Layer:
 
 class Llama:
     """It is called as `CausalModel` is. A subclass can change the arithmetic of its products."""
+
+    # Results to use for this first token, layer by layer, in place of the model's own.
+    known_first: tuple[int, Sequence[FirstToken]] = (-1, ())
 
     def __init__(self, files: ModelFiles, runtime: Runtime = FP32) -> None:
         config, path = files.config, files.folder / WEIGHTS
@@ -81,6 +91,9 @@ class Llama:
         layer = nn.Linear(1, 1, bias=False, device="meta")
         layer.weight = nn.Parameter(self.embeddings, requires_grad=False)
         self.head = TiledHead(layer, self.runtime)
+
+    def stored(self, weight: Tensor) -> Tensor:
+        return weight.to(DTYPES[self.runtime.precision])
 
     def reading(
         self, weight: Tensor, norm: Tensor, *, in_fp32: bool = False, with_silu: bool = False
@@ -109,27 +122,42 @@ class Llama:
     def _logits(self, stream: Tensor, last: Tensor, ids: Tensor, with_own_tokens: bool) -> Logits:
         return self.head(last, ids, with_own_tokens)
 
-    def _add_layer(self, layer: _Layer, stream: Tensor, turns: Tensor) -> None:
+    def _add_layer(
+        self, layer: _Layer, stream: Tensor, turns: Tensor, known: FirstToken | None
+    ) -> FirstToken:
         inputs, shape, width = self._normalised(stream), (-1, len(turns)), self.head_width
         paired = layer.query_key(inputs).view(*shape, self.heads + self.groups, width // 2, 2)
         torch.view_as_complex(paired).mul_(turns)
         query, key = paired.flatten(3).transpose(1, 2).split([self.heads, self.groups], 1)
         value = layer.value(inputs).view(*shape, self.groups, width).transpose(1, 2)
+        if known:
+            key[:, :, :1], value[:, :, :1] = known.key, known.value
         with autocast(self.runtime):
             attended, _ = blocked_attention(_CAUSAL, query, key, value, None)
         stream += layer.attention_output(attended.view(len(stream), -1))
         inputs = self._normalised(stream)
         stream += layer.down(layer.gate(inputs).mul_(layer.up(inputs)))
+        if known:
+            stream[:: len(turns)] = known.stream
+        return FirstToken(key[:, :, :1], value[:, :, :1], stream[:: len(turns)].clone())
+
+    def first_token(self, token: int) -> list[FirstToken]:
+        stream = self._to_stream(self.embeddings[[token]].float())
+        return [self._add_layer(layer, stream, self._turns(1), None) for layer in self.layers]
+
+    def _turns(self, length: int) -> Tensor:
+        angles = torch.arange(length)[:, None, None] * self.frequencies
+        return torch.polar(torch.ones_like(angles), angles)
 
     def __call__(
         self, ids: Tensor, with_own_tokens: bool, depths: Sequence[float]
     ) -> tuple[Logits, list[Tensor]]:
-        angles = torch.arange(ids.shape[1])[:, None, None] * self.frequencies
-        turns = torch.polar(torch.ones_like(angles), angles)
+        turns, (token, firsts) = self._turns(ids.shape[1]), self.known_first
+        is_known = bool((ids[:, 0] == token).all())
         stream = self._to_stream(self.embeddings[ids.flatten()].float())
         wanted, states = layers_at(depths, len(self.layers)), {}
         for number, layer in enumerate(self.layers, 1):
-            self._add_layer(layer, stream, turns)
+            self._add_layer(layer, stream, turns, firsts[number - 1] if is_known else None)
             if number in wanted or number == len(self.layers):
                 states[number] = self._from_stream(stream).unflatten(0, ids.shape)
         last = states[len(self.layers)]

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from semeval_mgt.compute.runtime import Runtime
 from semeval_mgt.lm.layers import LONG_TOKENS, TunedLinear
+from semeval_mgt.lm.rounding import in_int8, random_rotation
 
 CPU_TILE = 256
 GPU_TILE = 8192
@@ -91,11 +92,8 @@ class Int8TailHead(TiledHead):
 
     def _cut(self, parts: Iterable[tuple[Tensor, Tensor]], runtime: Runtime) -> list[TunedLinear]:
         exact = replace(runtime, precision="fp32")
-        # Evening out the columns and rotating them leaves the products as they are, and spreads
-        # the few huge values that would otherwise take up int8's whole range.
-        spread, width = self.weight[::16].std(0), self.weight.shape[1]
-        noise = torch.randn(width, width, generator=torch.Generator().manual_seed(0))
-        rotation = torch.linalg.qr(noise).Q
+        # Evening out the columns and rotating them leaves the products as they are.
+        spread, rotation = self.weight[::16].std(0), random_rotation(self.weight.shape[1])
         self.turn_states = TunedLinear(rotation * spread, None, exact)
         turn_rows = TunedLinear(rotation / spread, None, runtime)
         rare = self.weight[FREQUENT_TOKENS:]
@@ -104,14 +102,14 @@ class Int8TailHead(TiledHead):
         self.rare_scale = torch.empty(len(rare))
         for start in range(0, len(rare), INT8_TILE):
             tile = slice(start, start + INT8_TILE)
-            self.rare[tile], self.rare_scale[tile] = _in_int8(turn_rows(rare[tile] - self.mean_row))
+            self.rare[tile], self.rare_scale[tile] = in_int8(turn_rows(rare[tile] - self.mean_row))
         return super()._cut(parts, exact)
 
     def __call__(self, hidden: Tensor, ids: Tensor, with_own_tokens: bool) -> Logits:
         exact, actual = super().__call__(hidden, ids, with_own_tokens), ids.roll(-1, 1)
         frequent = FREQUENT_TOKENS if ids.shape[1] > LONG_TOKENS else FREQUENT_TOKENS_IF_SHORT
         shift = (hidden * (self.mean_row - self.weight[actual])).sum(-1)
-        states, scale = _in_int8(self.turn_states(hidden))
+        states, scale = in_int8(self.turn_states(hidden))
         row = (actual - FREQUENT_TOKENS).clamp_min(0)
         rough = (states.float() * self.rare[row]).sum(-1) * self.rare_scale[row] * scale + shift
         rare_tiles = self._rare_tiles(frequent, states, scale[..., None], shift[..., None])
@@ -127,13 +125,6 @@ class Int8TailHead(TiledHead):
         for rows, row_scale in islice(tiles, (first - FREQUENT_TOKENS) // INT8_TILE, None):
             products = torch._int_mm(states.flatten(0, 1), rows.T).unflatten(0, states.shape[:2])
             yield products.float().mul_(row_scale).mul_(scale).add_(shift)
-
-
-def _in_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Whole numbers, and each row's scale."""
-    rows = rows.float()
-    scale = rows.abs().amax(-1).clamp_min(1e-12) / 127
-    return (rows / scale[..., None]).round_().to(torch.int8), scale
 
 
 def full_logits(logits: Tensor, ids: Tensor) -> Logits:

@@ -18,7 +18,7 @@ from semeval_mgt.lm.hub import DEFAULT_WINDOW, ModelFiles, find_model
 from semeval_mgt.lm.tokens import load_tokenizer
 
 # Raise it with any change to tokenising, the models' layers or the statistics' arithmetic.
-STATISTICS_VERSION = 1
+STATISTICS_VERSION = 2
 FEWEST_TOKENS = 2
 # The most that a kill can lose. A resumed run meets its first new texts in a very large chunk.
 TEXTS_PER_SAVE_ON_CPU, TEXTS_PER_SAVE_ON_GPU = 64, 4096

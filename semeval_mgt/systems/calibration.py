@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice, pairwise
 
 from semeval_mgt.compute.spread import map_spread
@@ -18,6 +19,8 @@ from semeval_mgt.systems.groups import (
     band_of,
 )
 from semeval_mgt.systems.passages import strongest_passage
+from semeval_mgt.systems.rule import DecisionRule
+from semeval_mgt.systems.system import System
 from semeval_mgt.task.language import ENGLISH
 from semeval_mgt.text.words import WORD
 
@@ -25,6 +28,28 @@ from semeval_mgt.text.words import WORD
 PLENTY = 200
 # With fewer scores than this, a band's threshold at 1% rests on two or three odd texts.
 FULL_BAND = 800
+
+RuleMaker = Callable[[dict[str, list[float]]], DecisionRule]
+
+
+def fitted_rule(
+    system: System, texts: Sequence[str], rule_from: RuleMaker
+) -> tuple[DecisionRule, list[str]]:
+    """The rule from the human texts' scores, and the texts that could be judged.
+
+    The texts that decide a threshold are read again in fp32, as `predict` would read them.
+    """
+    known: dict[str, Score] = {}
+
+    def rounded(some: Sequence[str]) -> list[Score]:
+        new = [text for text in some if text not in known]
+        known.update(zip(new, system.detector.checked_scores(new), strict=True))
+        return [known[text] for text in some]
+
+    scores, judged = human_scores(rounded, texts)
+    rough = replace(system, rule=rule_from(scores))
+    scores, _ = human_scores(lambda some: rough.settled(some, rounded(some)), judged)
+    return rule_from(scores), judged
 
 
 def human_scores(

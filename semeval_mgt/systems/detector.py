@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 from semeval_mgt.analysis.shift import SHORTEST_FOR_LANGUAGE
 from semeval_mgt.compute.runtime import Runtime, require_main_environment
@@ -183,6 +183,14 @@ class Detector(ABC):
 
     def load(self, folder: Path) -> None:  # noqa: B027
         """Read back what `save` wrote."""
+
+    def exact_copy(self, folder: Path | None) -> Self:
+        """The same detector in fp32. `folder` is where it was loaded from, if anywhere."""
+        exact = type(self)(self.subtask, self.options, replace(self.runtime, precision="fp32"))
+        exact.languages = self.languages
+        if folder:
+            exact.load(folder)
+        return exact
 
     def required_models(self) -> list[str]:
         """The pretrained models that scoring reads."""

@@ -10,7 +10,6 @@ from functools import cached_property
 import numpy as np
 
 from semeval_mgt.errors import MgtError
-from semeval_mgt.feedback import log
 from semeval_mgt.systems.groups import (
     ANY_GROUP,
     OPENINGS,
@@ -178,7 +177,6 @@ class DecisionRule:
         count = max(_text_counts(human_scores).values(), default=0)
         if 0 < count < texts_needed(max_fpr):
             max_fpr = min(0.999, math.ceil(1000 / (count + 1)) / 1000)
-            log.warning("%d human texts support a false-positive rate of only %g.", count, max_fpr)
         return cls.conformal(_supporting(human_scores, max_fpr), max_fpr)
 
     @cached_property

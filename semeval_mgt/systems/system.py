@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -99,11 +99,4 @@ class System:
 
     @cached_property
     def _exact_detector(self) -> Detector:
-        original = self.detector
-        exact = type(original)(
-            original.subtask, original.options, replace(original.runtime, precision="fp32")
-        )
-        exact.languages = original.languages
-        if self.folder:
-            exact.load(self.folder)
-        return exact
+        return self.detector.exact_copy(self.folder)

@@ -15,10 +15,9 @@ from semeval_mgt.feedback import log
 from semeval_mgt.files.columns import Columns
 from semeval_mgt.files.paths import PathLike, Paths
 from semeval_mgt.lm.cache import caching
-from semeval_mgt.systems.calibration import human_scores
-from semeval_mgt.systems.detector import Score
+from semeval_mgt.systems.calibration import fitted_rule
 from semeval_mgt.systems.loading import load_system
-from semeval_mgt.systems.rule import DecisionRule, require_enough
+from semeval_mgt.systems.rule import require_enough
 from semeval_mgt.systems.storage import claim_destination, save_system
 from semeval_mgt.systems.system import System, text_hashes
 from semeval_mgt.task.essays import NOT_READ
@@ -81,28 +80,13 @@ def calibrate(
     return load_system(folder, runtime=runtime)
 
 
-def _fitted_rule(base: System, texts: list[str], max_fpr: float) -> tuple[DecisionRule, list[str]]:
-    """The texts that decide a threshold are read again in fp32, as `predict` would read them."""
-    known: dict[str, Score] = {}
-
-    def rounded(some: Sequence[str]) -> list[Score]:
-        new = [text for text in some if text not in known]
-        known.update(zip(new, base.detector.checked_scores(new), strict=True))
-        return [known[text] for text in some]
-
-    scores, judged = human_scores(rounded, texts)
-    rough = replace(base, rule=base.rule.recalibrated(scores, max_fpr))
-    scores, _ = human_scores(lambda some: rough.settled(some, rounded(some)), judged)
-    return base.rule.recalibrated(scores, max_fpr), judged
-
-
 def _calibrated(base: System, texts: list[str], max_fpr: float) -> System:
     trained_on = np.isin(text_hashes(texts), base.seen.get("training", []))
     if trained_on.any():
         log.warning("Left out %d texts that the system was trained on.", trained_on.sum())
         texts = [text for text, known in zip(texts, trained_on, strict=True) if not known]
     require_enough(len(texts), max_fpr)
-    rule, judged = _fitted_rule(base, texts, max_fpr)
+    rule, judged = fitted_rule(base, texts, lambda scores: base.rule.recalibrated(scores, max_fpr))
     values = sorted({each * base.detector.threshold_sign for each in rule.text_thresholds.values()})
     log.info(
         "%s, from %d human texts, for at most %g%% flagged.",

@@ -15,8 +15,9 @@ from semeval_mgt.lm.llama import Llama, is_plain_llama
 from semeval_mgt.lm.statistics import token_statistics
 
 
+@pytest.mark.parametrize("first_token", [7, 8])
 @pytest.mark.parametrize("path", ["fp32", "int8", "int8 as on AVX2"])
-def test_our_llama_follows_plain_transformers(tiny, path, monkeypatch):
+def test_our_llama_follows_plain_transformers(tiny, path, first_token, monkeypatch):
     as_on_avx2, error = "AVX2" in path, 1e-4 if path == "fp32" else 0.05
     rest = Runtime("cpu", "fp32" if as_on_avx2 else "auto").resolved()
     if as_on_avx2:
@@ -37,12 +38,15 @@ def test_our_llama_follows_plain_transformers(tiny, path, monkeypatch):
     if path != "fp32" and not allows_int8(Runtime("cpu")):
         pytest.skip("this CPU has no fast int8")
     ids = torch.randint(5, 300, (2, 160), generator=torch.Generator().manual_seed(0))
+    ids[:, 0] = first_token
     with torch.inference_mode():
         plain = model(ids, output_hidden_states=True)
-        llama = Llama(files) if path == "fp32" else Int8Llama(files, rest)
+        llama = Llama(files) if path == "fp32" else Int8Llama(files, rest, first_token=7)
         logits, states = llama(ids, True, (0.5, 1.0))
         found = token_statistics([logits], ids, ["log_prob"])["log_prob"][:, :-1, 0]
     expected = plain.logits.log_softmax(-1)[:, :-1].gather(2, ids[:, 1:, None])[..., 0]
     assert (found - expected).std() < error * expected.std()
     for ours, theirs in zip(states, plain.hidden_states[1:], strict=True):
         assert (ours - theirs).norm() < error * theirs.norm()
+        is_exact = torch.allclose(ours[:, 0], theirs[:, 0], atol=1e-4 * theirs.abs().max())
+        assert is_exact == (path == "fp32" or first_token == 7)

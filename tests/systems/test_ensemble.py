@@ -8,9 +8,10 @@ import semeval_mgt
 from semeval_mgt.lm.readers import Reader
 from semeval_mgt.systems.ensemble import documents, search
 from semeval_mgt.systems.ensemble.features import Features
-from semeval_mgt.systems.ensemble.fit_network import make_sample
+from semeval_mgt.systems.ensemble.fit_network import genre_handicaps, make_sample
 from semeval_mgt.systems.ensemble.stretches import likeliest_changes
 from semeval_mgt.systems.ensemble.tagger import change_point
+from semeval_mgt.systems.ensemble.training import calibrated_rule
 from semeval_mgt.systems.ensemble.windows import split_windows
 from semeval_mgt.systems.passages import strongest_passage
 from semeval_mgt.text.prose import prose_of
@@ -53,8 +54,16 @@ def test_windows_cover_a_text_and_end_with_sentences():
 def test_length_carries_no_label_in_training():
     labels = [0] * 8 + [1] * 2 + [0] * 2 + [1] * 8
     windows = [Features(np.zeros((n, 4, 1)), np.zeros((n, 1))) for n in [12] * 10 + [60] * 10]
-    weights = make_sample(windows, labels, [""] * 20).weights
+    weights = make_sample(windows, labels, [""] * 20, [""] * 20, 2).weights
     assert np.add.reduceat(weights, [0, 8, 10, 12]) == pytest.approx([5] * 4)
+
+
+def test_a_genre_of_one_class_is_told_to_the_network_so_that_it_need_not_learn_the_subject():
+    labels = np.array([1] * 90 + [0, 1] * 45 + [0] * 90)
+    genres = ["adverts"] * 90 + ["news"] * 90 + [""] * 90
+    handicaps = genre_handicaps(labels, np.ones(270), genres, 2)
+    for_machine = handicaps[::90, 1] - handicaps[::90, 0]
+    assert for_machine == pytest.approx([2 * np.log(120 / 30), 0, 0])
 
 
 def test_one_odd_token_neither_starts_the_machine_nor_a_passage():
@@ -190,3 +199,19 @@ def test_subtask_c_counts_the_words_of_the_text_as_it_was_given(tiny, tmp_path):
     cli("predict", write("new.jsonl", new), "--system", Path("own"), "-o", "p.jsonl")
     assert semeval_mgt.score("p.jsonl", "new.jsonl", subtask="C").metric < 4
     assert semeval_mgt.load_system("own").detector.arithmetic == "fp32"
+
+
+def test_training_sets_thresholds_on_the_scores_that_predict_would_compare(own):
+    humans = [row["text"] for row in labelled(160, 2000) if not row["label"]]
+    runtime = semeval_mgt.Runtime("cpu", "bf16")
+    rounded = semeval_mgt.load_system(own.folder.parent, runtime=runtime).detector
+    found, exact = (calibrated_rule(d, humans, None) for d in (rounded, rounded.exact_copy(None)))
+    assert found.text_thresholds == pytest.approx(exact.text_thresholds, rel=1e-5)
+    assert found.human_scores != exact.human_scores
+
+
+def test_it_still_learns_where_every_genre_has_one_class(tiny, tmp_path):
+    rows = [row | {"source": f"corpus {row['label']}"} for row in labelled(180)]
+    unseen = labelled(40, 900)
+    verdicts = train(rows, "A-mono", tiny, tmp_path).judge([row["text"] for row in unseen])
+    assert sum(v.label == row["label"] for v, row in zip(verdicts, unseen, strict=True)) >= 37

@@ -37,9 +37,9 @@ def log_odds(verdicts):
 def test_the_scores_are_those_that_the_thresholds_were_set_for():
     """A change that moves these needs a new `Ensemble.version`, or new weights."""
     mono, multi = (load_system(subtask=name, runtime=EXACT) for name in ("A-mono", "A-multi"))
-    assert log_odds(mono.judge([BEES, MACHINE[0]])) == pytest.approx([-3.704, 4.634], abs=0.01)
+    assert log_odds(mono.judge([BEES, MACHINE[0]])) == pytest.approx([-3.623, 5.034], abs=0.01)
     assert multi.judge([BEES]) == mono.judge([BEES])
-    assert log_odds(multi.judge([GERMAN, ADVERT])) == pytest.approx([-5.170, 9.063], abs=0.01)
+    assert log_odds(multi.judge([GERMAN, ADVERT])) == pytest.approx([-5.065, 7.305], abs=0.01)
 
 
 @pytest.mark.downloads

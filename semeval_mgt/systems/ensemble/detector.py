@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -34,7 +34,7 @@ from semeval_mgt.text.prose import prose_of
 class Ensemble(Detector):
     subtasks = ("A-mono", "A-multi", "B", "C")
     Options = EnsembleOptions
-    version = 3
+    version = 4
     gives_probabilities = True
     scores_untrained = False
     model_options = ("lm", "multilingual_model")
@@ -122,6 +122,11 @@ class Ensemble(Detector):
         from semeval_mgt.systems.ensemble.training import fit_ensemble
 
         return fit_ensemble(self, job)
+
+    def exact_copy(self, folder: Path | None) -> Self:
+        exact = super().exact_copy(None)
+        exact.heads, exact._weights = self.heads, self._weights
+        return exact
 
     def save(self, folder: Path) -> None:
         for route, head in self.heads.items():

@@ -23,6 +23,8 @@ STATE_DROPOUT, SHARE_WITHOUT_STATES = 0.3, 0.3
 SHARE_SHORTENED, FEWEST_BLOCKS = 0.4, 7
 # People paste and sing in loops too, so a loop alone must not decide.
 SHARE_WITH_FALSE_LOOP = 0.004
+# How strongly a genre's mix of classes is taken as known, and the texts added to each class.
+GENRE_HANDICAP, GENRE_PRIOR_TEXTS = 2.0, 30
 FEWEST_STEPS, FEWEST_PER_KIND = 80, 60
 LENGTH_BANDS = (10, 14, 20, 28, 38, 50)
 
@@ -36,9 +38,31 @@ class Sample:
     weights: np.ndarray
     kinds: np.ndarray
     kind_labels: list[int]
+    handicaps: np.ndarray
 
 
-def make_sample(windows: list[Features], labels: list[int], generators: Sequence[str]) -> Sample:
+def genre_handicaps(
+    labels: np.ndarray, weights: np.ndarray, genres: Sequence[str], classes: int
+) -> np.ndarray:
+    """(window, class): logits that training adds, and scoring does not.
+
+    Where a genre has mostly one class, these already say so, and the network gains nothing by
+    learning that genre's subjects. A window with no genre gets none.
+    """
+    names, genre_of = np.unique(genres, return_inverse=True)
+    counts = np.full((len(names), classes), float(GENRE_PRIOR_TEXTS))
+    np.add.at(counts, (genre_of, labels), weights * (names != "")[genre_of])
+    handicaps: np.ndarray = GENRE_HANDICAP * np.log(counts / counts.max(1, keepdims=True))
+    return handicaps[genre_of].astype(np.float32)
+
+
+def make_sample(
+    windows: list[Features],
+    labels: list[int],
+    generators: Sequence[str],
+    genres: Sequence[str],
+    classes: int,
+) -> Sample:
     pairs = list(zip(labels, generators, strict=True))
     counts = Counter(pairs)
     kinds = [(x, g if x != HUMAN and counts[x, g] >= FEWEST_PER_KIND else "") for x, g in pairs]
@@ -51,12 +75,14 @@ def make_sample(windows: list[Features], labels: list[int], generators: Sequence
         sizes[band] / present[band] / cells[band, label] if present[band] > 1 else 0.1
         for band, label in zip(bands, labels, strict=True)
     ]
+    bounded = np.array(weights, np.float32).clip(max=5)
     return Sample(
         windows,
         np.array(labels),
-        np.array(weights, np.float32).clip(max=5),
+        bounded,
         np.array([distinct[kind] for kind in kinds]),
         [label for label, _ in distinct],
+        genre_handicaps(np.array(labels), bounded, genres, classes),
     )
 
 
@@ -135,7 +161,8 @@ def fit_network(
         logits = network.kind_logits(means * kept, lengths)
         labels, kinds = torch.from_numpy(sample.labels[rows]), torch.from_numpy(sample.kinds[rows])
         error = nn.functional.cross_entropy
-        losses = error(network.class_logits(logits, classes), labels, reduction="none")
+        by_class = network.class_logits(logits, classes) + torch.from_numpy(sample.handicaps[rows])
+        losses = error(by_class, labels, reduction="none")
         losses = losses + KIND_LOSS_WEIGHT * error(logits, kinds, reduction="none")
         return (losses * torch.from_numpy(sample.weights[rows])).mean()
 

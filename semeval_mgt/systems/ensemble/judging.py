@@ -15,9 +15,9 @@ from semeval_mgt.systems.ensemble.tagger import change_point
 from semeval_mgt.task.kinds.boundary import word_at, word_count
 from semeval_mgt.task.kinds.kind import LabelKind
 
-# How far int8 moves log-odds: a bias, and for one block, three or four deviations of noise.
-# Only the noise averages out over many.
-ROUNDING_BIAS, ROUNDING_NOISE = 0.15, 3.0
+# How far int8 moves log-odds, at three or four deviations: what a whole text shares, and the noise
+# of one block, which averages out over many.
+ROUNDING_BIAS, ROUNDING_NOISE = 0.12, 1.1
 
 
 def notes_on(document: Document) -> tuple[str, ...]:

@@ -10,9 +10,9 @@ from semeval_mgt.systems.ensemble.features import ID_COLUMNS, Features, joined
 
 TOKEN_WIDTH, STATE_WIDTH, BLOCK_WIDTH, DECISION_WIDTH = 48, 32, 48, 96
 ABSENT_CLASS_LOGIT = -30.0
-# Evidence from the states is often only a likeness of subject to some training corpus, so most of
+# Evidence from the states is often only a likeness of subject to some training corpus, so part of
 # it is discounted. What speaks for a human loses little, since that is what clears famous passages.
-DISCOUNT, LARGEST_DISCOUNT_FOR_HUMAN = 0.6, 1.5
+DISCOUNT, LARGEST_DISCOUNT_FOR_HUMAN = 0.45, 1.5
 
 
 def probabilities(log_odds: Tensor) -> Tensor:

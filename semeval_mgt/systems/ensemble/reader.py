@@ -23,8 +23,9 @@ BLOCK_TOKENS = 4
 STATISTICS = ("log_prob", "entropy", "variance", "top_log_prob", "repeat_mass", "rank")
 LM_DEPTHS = (1 / 3, 2 / 3, 1.0)
 ENCODER_DEPTHS = (1 / 4, 1 / 2, 2 / 3)
-# With AVX2 alone the weights have a bit less, and scores move this many times as far.
-ROUNDING_OF_7_BITS = 1.7
+# Scores move this many times as far as in int8: with AVX2 alone, where the weights have a bit less,
+# and in bf16, where the first token is rounded too.
+ROUNDING_OF_7_BITS, ROUNDING_OF_BF16 = 2.5, 2.3
 
 
 def _block_states(layers: Sequence[Tensor], row: int, tokens: slice) -> np.ndarray:
@@ -54,8 +55,8 @@ class WindowReader(Reader):
 
     @property
     def rounding(self) -> float:
-        """How coarse the arithmetic is: 0 in fp32, and 1 in int8, which bounds bf16 too."""
-        return float(self.runtime.precision != "fp32")
+        """How coarse the arithmetic is: 0 in fp32, and 1 in int8."""
+        return 0.0 if self.runtime.precision == "fp32" else ROUNDING_OF_BF16
 
     def _own(self, count: int) -> slice:
         return slice(1, count - len(self.tokenizer.suffix))
@@ -81,7 +82,8 @@ class CausalWindowReader(WindowReader):
     def _load(self) -> Compute:
         model: Any
         if self.in_int8:
-            model = Int8Llama(self.files[0], self.runtime)
+            first_token = self.tokenizer.encode([self.lead], self.window)[0].ids[0]
+            model = Int8Llama(self.files[0], self.runtime, first_token)
         elif replace(self.runtime, cache=True) == FP32 and is_plain_llama(self.files[0]):
             model = Llama(self.files[0])
         else:

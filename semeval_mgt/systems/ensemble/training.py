@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ import torch
 from semeval_mgt.compute.spread import map_spread
 from semeval_mgt.errors import MgtError
 from semeval_mgt.feedback import log
-from semeval_mgt.systems.calibration import human_scores
+from semeval_mgt.systems.calibration import fitted_rule
 from semeval_mgt.systems.detector import Fit, Job
 from semeval_mgt.systems.ensemble.crops import training_crop
 from semeval_mgt.systems.ensemble.documents import FEWEST_WORDS, prepare
@@ -32,6 +33,7 @@ from semeval_mgt.systems.ensemble.readings import ReadWindow, read_windows
 from semeval_mgt.systems.ensemble.windows import Window
 from semeval_mgt.systems.groups import OTHER
 from semeval_mgt.systems.rule import DecisionRule, most_accurate_threshold, texts_needed
+from semeval_mgt.systems.system import System
 from semeval_mgt.task.kinds.boundary import word_start
 from semeval_mgt.task.language import ENGLISH
 from semeval_mgt.task.subtasks import A_MULTI, HUMAN, MACHINE
@@ -126,7 +128,8 @@ def fit_head(
         raise _too_few()
     scaler = Scaler(windows[0].tokens.shape[-1], windows[0].states.shape[-1])
     scaler.fit([windows[row] for row in rng.permutation(len(windows))[:500]])
-    sample = make_sample(windows, labels, [piece.generator for piece in pieces])
+    generators, genres = [piece.generator for piece in pieces], [piece.genre for piece in pieces]
+    sample = make_sample(windows, labels, generators, genres, classes)
     networks = [fit_network(sample, scaler, classes, epochs, rng) for _ in range(count)]
     return Head(scaler, networks, classes, None)
 
@@ -235,12 +238,15 @@ def _some(texts: list[str]) -> list[str]:
 
 
 def calibrated_rule(detector: "Ensemble", humans: list[str], dev: Examples | None) -> DecisionRule:
-    scores, _ = human_scores(detector.checked_scores, list(dict.fromkeys(humans)))
-    rule = DecisionRule.as_strict_as_possible(scores, detector.settings.max_fpr)
+    wanted = detector.settings.max_fpr
+    rule_from = partial(DecisionRule.as_strict_as_possible, max_fpr=wanted)
+    rule, _ = fitted_rule(System("", detector, Fit().rule), list(dict.fromkeys(humans)), rule_from)
+    if rule.max_fpr != wanted:
+        log.warning("So few human texts support a false-positive rate of only %g.", rule.max_fpr)
     if dev is None or detector.settings.threshold_by != "accuracy":
         return rule
     values = (s.value for s in map_spread(detector.checked_scores, dev.texts, len(dev), "Dev"))
     pairs = zip(values, dev.labels, strict=True)
     threshold = most_accurate_threshold([(v, x) for v, x in pairs if isinstance(v, float)])
     log.info("The threshold %.4g is the most accurate on the dev texts.", threshold)
-    return replace(DecisionRule.at(threshold), human_scores=scores)
+    return replace(DecisionRule.at(threshold), human_scores=rule.human_scores)
