@@ -79,7 +79,7 @@ def _fit(
 
 
 def pooled_languages(human_scores: dict[str, list[float]]) -> dict[str, list[float]]:
-    """A language's calibration texts are one corpus, and so is most of each band of long texts.
+    """A language's calibration texts are one or two corpora, as is most of each long band.
 
     Another genre could score higher or lower. So all languages share their thresholds, and all
     long texts share one.

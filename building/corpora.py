@@ -146,7 +146,7 @@ def all_english(data: Path) -> list[Row]:
 
 
 def rows_to_swap(data: Path) -> list[Row]:
-    """From the far end of the order, where the rows are that training leaves out."""
+    """From the far end of the order, which training leaves out of the corpora that it caps."""
     rows = [row for row in in_text_order(all_english(data)) if len(row["text"]) > SHORTEST_TO_SWAP]
     return in_text_order(_first(rows[::-1], SWAPPED_ROWS, 0))
 
