@@ -69,8 +69,8 @@ def _fit(
     training.add_tagger(head, pieces, (), rng)
     detector.heads = {route: head}
     rule, _ = fitted_rule(
-        System("ensemble", detector, Fit().rule),
-        list(dict.fromkeys(data.dev.texts if data.dev else ())),
+        detector,
+        data.dev.texts if data.dev else (),
         lambda scores: DecisionRule.conformal(
             scores if route == ENGLISH else pooled_languages(scores), detector.settings.max_fpr
         ),

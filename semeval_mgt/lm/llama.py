@@ -124,7 +124,8 @@ class Llama:
 
     def _add_layer(
         self, layer: _Layer, stream: Tensor, turns: Tensor, known: FirstToken | None
-    ) -> FirstToken:
+    ) -> tuple[Tensor, Tensor]:
+        """Add the layer's results to `stream`. Return its keys and values."""
         inputs, shape, width = self._normalised(stream), (-1, len(turns)), self.head_width
         paired = layer.query_key(inputs).view(*shape, self.heads + self.groups, width // 2, 2)
         torch.view_as_complex(paired).mul_(turns)
@@ -139,11 +140,14 @@ class Llama:
         stream += layer.down(layer.gate(inputs).mul_(layer.up(inputs)))
         if known:
             stream[:: len(turns)] = known.stream
-        return FirstToken(key[:, :, :1], value[:, :, :1], stream[:: len(turns)].clone())
+        return key, value
 
     def first_token(self, token: int) -> list[FirstToken]:
-        stream = self._to_stream(self.embeddings[[token]].float())
-        return [self._add_layer(layer, stream, self._turns(1), None) for layer in self.layers]
+        stream, turns = self._to_stream(self.embeddings[[token]].float()), self._turns(1)
+        return [
+            FirstToken(*self._add_layer(layer, stream, turns, None), stream.clone())
+            for layer in self.layers
+        ]
 
     def _turns(self, length: int) -> Tensor:
         angles = torch.arange(length)[:, None, None] * self.frequencies

@@ -3,12 +3,12 @@
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import islice, pairwise
+from pathlib import Path
 
 from semeval_mgt.compute.spread import map_spread
 from semeval_mgt.feedback import log
-from semeval_mgt.systems.detector import Score
+from semeval_mgt.systems.detector import Detector, Score
 from semeval_mgt.systems.groups import (
     BANDS,
     OPENINGS,
@@ -33,22 +33,24 @@ RuleMaker = Callable[[dict[str, list[float]]], DecisionRule]
 
 
 def fitted_rule(
-    system: System, texts: Sequence[str], rule_from: RuleMaker
+    detector: Detector, texts: Sequence[str], rule_from: RuleMaker, folder: Path | None = None
 ) -> tuple[DecisionRule, list[str]]:
-    """The rule from the human texts' scores, and the texts that could be judged.
+    """The rule from the distinct human texts' scores, and the texts that could be judged.
 
     The texts that decide a threshold are read again in fp32, as `predict` would read them.
+    `folder` is where the detector was loaded from.
     """
     known: dict[str, Score] = {}
 
     def rounded(some: Sequence[str]) -> list[Score]:
         new = [text for text in some if text not in known]
-        known.update(zip(new, system.detector.checked_scores(new), strict=True))
+        known.update(zip(new, detector.checked_scores(new), strict=True))
         return [known[text] for text in some]
 
-    scores, judged = human_scores(rounded, texts)
-    rough = replace(system, rule=rule_from(scores))
-    scores, _ = human_scores(lambda some: rough.settled(some, rounded(some)), judged)
+    scores, judged = human_scores(rounded, list(dict.fromkeys(texts)))
+    if any(each.error for each in known.values()):
+        rough = System("", detector, rule_from(scores), folder=folder)
+        scores, _ = human_scores(lambda some: rough.settled(some, rounded(some)), judged)
     return rule_from(scores), judged
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +87,8 @@ def _calibrated(base: System, texts: list[str], max_fpr: float) -> System:
         log.warning("Left out %d texts that the system was trained on.", trained_on.sum())
         texts = [text for text, known in zip(texts, trained_on, strict=True) if not known]
     require_enough(len(texts), max_fpr)
-    rule, judged = fitted_rule(base, texts, lambda scores: base.rule.recalibrated(scores, max_fpr))
+    rule_from = partial(base.rule.recalibrated, max_fpr=max_fpr)
+    rule, judged = fitted_rule(base.detector, texts, rule_from, base.folder)
     values = sorted({each * base.detector.threshold_sign for each in rule.text_thresholds.values()})
     log.info(
         "%s, from %d human texts, for at most %g%% flagged.",

@@ -14,7 +14,7 @@ from semeval_mgt.compute.spread import map_spread
 from semeval_mgt.errors import MgtError
 from semeval_mgt.feedback import log
 from semeval_mgt.systems.calibration import fitted_rule
-from semeval_mgt.systems.detector import Fit, Job
+from semeval_mgt.systems.detector import Fit, Job, Score
 from semeval_mgt.systems.ensemble.crops import training_crop
 from semeval_mgt.systems.ensemble.documents import FEWEST_WORDS, prepare
 from semeval_mgt.systems.ensemble.features import Features, joined
@@ -240,13 +240,18 @@ def _some(texts: list[str]) -> list[str]:
 def calibrated_rule(detector: "Ensemble", humans: list[str], dev: Examples | None) -> DecisionRule:
     wanted = detector.settings.max_fpr
     rule_from = partial(DecisionRule.as_strict_as_possible, max_fpr=wanted)
-    rule, _ = fitted_rule(System("", detector, Fit().rule), list(dict.fromkeys(humans)), rule_from)
+    rule, _ = fitted_rule(detector, humans, rule_from)
     if rule.max_fpr != wanted:
         log.warning("So few human texts support a false-positive rate of only %g.", rule.max_fpr)
     if dev is None or detector.settings.threshold_by != "accuracy":
         return rule
-    values = (s.value for s in map_spread(detector.checked_scores, dev.texts, len(dev), "Dev"))
-    pairs = zip(values, dev.labels, strict=True)
-    threshold = most_accurate_threshold([(v, x) for v, x in pairs if isinstance(v, float)])
+    scores = map_spread(detector.checked_scores, dev.texts, len(dev), "Dev")
+    rough = System("", detector, DecisionRule.at(_most_accurate(scores, dev.labels)))
+    threshold = _most_accurate(rough.settled(dev.texts, scores), dev.labels)
     log.info("The threshold %.4g is the most accurate on the dev texts.", threshold)
     return replace(DecisionRule.at(threshold), human_scores=rule.human_scores)
+
+
+def _most_accurate(scores: Sequence[Score], labels: Sequence[int]) -> float:
+    pairs = zip((score.value for score in scores), labels, strict=True)
+    return most_accurate_threshold([(v, x) for v, x in pairs if isinstance(v, float)])
