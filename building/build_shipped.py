@@ -17,7 +17,7 @@ import click
 import corpora
 import numpy as np
 import torch
-from mixed_texts import NOT_IN_PARTS, mixed_rows
+from mixed_texts import NOT_IN_PARTS, bridged_rows, mixed_rows
 from sample_machine_text import sample_machine_text
 from swap_words import swap_words
 
@@ -45,8 +45,9 @@ from semeval_mgt.workflows.train import assemble
 from semeval_mgt.workflows.training_data import TrainingData, read_training_data
 
 TARGET = SHIPPED / "ensemble"
-# Windows of one class, from which the boundary tagger splices more texts.
-SPLICED_ROWS = 10_000
+# English has A-mono's. The Arabic humans wrote old books, which score far below modern prose, so
+# Arabic takes the thresholds of all languages together.
+WITHOUT_OWN_THRESHOLDS = {ENGLISH, "ar"}
 
 
 def _new_ensemble(subtask: Subtask) -> Ensemble:
@@ -72,22 +73,21 @@ def _fit(
         detector,
         data.dev.texts if data.dev else (),
         lambda scores: DecisionRule.conformal(
-            scores if route == ENGLISH else pooled_languages(scores), detector.settings.max_fpr
+            scores if route == ENGLISH else pooled_long_bands(scores), detector.settings.max_fpr
         ),
     )
     return assemble("ensemble", detector, Fit(rule, perplexities), data)
 
 
-def pooled_languages(human_scores: dict[str, list[float]]) -> dict[str, list[float]]:
-    """A language's calibration texts are one or two corpora, as is most of each long band.
+def pooled_long_bands(human_scores: dict[str, list[float]]) -> dict[str, list[float]]:
+    """Most of each long band is one corpus, and another genre could score higher or lower.
 
-    Another genre could score higher or lower. So all languages share their thresholds, and all
-    long texts share one.
+    So all long texts of a language share one threshold.
     """
     pooled: dict[str, list[float]] = defaultdict(list)
     for name, scores in human_scores.items():
         is_long = (key := Key.of(name)).band >= WORDS_FOR_PASSAGES
-        if key.group == OTHER and not (is_long and key.part == OPENINGS):
+        if key.group not in WITHOUT_OWN_THRESHOLDS and not (is_long and key.part == OPENINGS):
             pooled[str(key._replace(band=min(key.band, WORDS_FOR_PASSAGES)))] += scores
     return pooled
 
@@ -107,17 +107,16 @@ class Build:
         return read_training_data(file, calibration, subtask, "label", "")
 
     @cached_property
-    def _english_rows(self) -> tuple[list[corpora.Row], list[corpora.Row]]:
-        return corpora.english(self.data, self.work / "sampled")
-
-    @cached_property
     def _mixed(self) -> tuple[TrainingData, WindowReader]:
         """The boundary tagger too is trained on the fast path's features."""
         return self._read("mixed", C, mixed_rows(self.data)), _new_ensemble(A_MONO).reader(ENGLISH)
 
     def english(self) -> System:
         """The parts of mixed texts show the networks machine text that follows a human's."""
-        (rows, calibration), (mixed, reader) = self._english_rows, self._mixed
+        made, (mixed, reader) = self.work / "sampled", self._mixed
+        sample_machine_text([self.data / "pool/asap.jsonl", self.data / "wide/train.jsonl"], made)
+        swap_words(corpora.rows_to_swap(self.data), made)
+        rows, calibration = corpora.english(self.data, made)
         data = self._read("english", A_MONO, list(map(corpora.with_genre, rows)), calibration)
         clear = [n for n, corpus in enumerate(mixed.train.corpora) if corpus not in NOT_IN_PARTS]
         _, parts = training.read_mixed(reader, mixed.train.take(clear))
@@ -145,16 +144,16 @@ class Build:
         )
 
     def boundary(self) -> System:
-        """A-mono's first network, which has seen far more text, under a tagger for one boundary."""
-        english, detector = _built_english(), _new_ensemble(C)
-        trained = cast(Ensemble, english.detector)
-        pure = self._read("spliced", A_MONO, self._english_rows[0][:SPLICED_ROWS]).train
-        detector.heads = {ENGLISH: (head := trained.heads[ENGLISH].with_first_network())}
-        pieces, _ = _pieces(trained, ENGLISH, pure)
-        mixed, _ = training.read_mixed(self._mixed[1], self._mixed[0].train)
-        training.add_tagger(head, pieces, mixed, np.random.default_rng(0))
-        files = [file for file in english.fitted_on if file.role == "training"]
-        seen = {"training": english.seen["training"]}
+        """A-mono's networks, which have seen far more text, under a tagger for one boundary."""
+        english, detector, (data, reader) = _built_english(), _new_ensemble(C), self._mixed
+        bridged = self._read("bridged", C, bridged_rows(self.data, self.work / "bridged"))
+        texts, pieces = training.read_mixed(reader, data.train)
+        more_texts, more_pieces = training.read_mixed(reader, bridged.train)
+        detector.heads = cast(Ensemble, english.detector).heads
+        rng = np.random.default_rng(0)
+        training.add_tagger(detector.heads[ENGLISH], pieces + more_pieces, texts + more_texts, rng)
+        files = [file for file in english.fitted_on if file.role == "training"] + bridged.files
+        seen = {"training": np.append(english.seen["training"], text_hashes(bridged.train.texts))}
         return System("ensemble", detector, DecisionRule.at(0.5), None, files, seen)
 
 
@@ -175,8 +174,6 @@ def main(data: Path, work: Path, only: tuple[str, ...]) -> None:
     os.environ |= {"SEMEVAL_MGT_CACHE": str(work / "cache"), "SEMEVAL_MGT_CACHE_GB": "40"}
     build = Build(data, work)
     with as_command(), caching():
-        sample_machine_text([data / "pool/asap.jsonl", data / "wide/train.jsonl"], work / "sampled")
-        swap_words(corpora.rows_to_swap(data), work / "sampled")
         for subtask in only or BUILDS:
             torch.manual_seed(0)
             save_system(BUILDS[subtask](build), TARGET / subtask)

@@ -9,12 +9,15 @@ from semeval_mgt.lm.readers import Reader
 from semeval_mgt.systems.ensemble import documents, search
 from semeval_mgt.systems.ensemble.features import Features
 from semeval_mgt.systems.ensemble.fit_network import genre_handicaps, make_sample
+from semeval_mgt.systems.ensemble.fit_tagger import Splicer, Tagged
 from semeval_mgt.systems.ensemble.stretches import likeliest_changes
 from semeval_mgt.systems.ensemble.tagger import change_point
 from semeval_mgt.systems.ensemble.training import calibrated_rule
 from semeval_mgt.systems.ensemble.windows import split_windows
 from semeval_mgt.systems.passages import strongest_passage
+from semeval_mgt.task.subtasks import A_MONO
 from semeval_mgt.text.prose import prose_of
+from semeval_mgt.workflows.training_data import read_training_data
 
 GERMAN_WORDS = (
     ["Hund", "Garten", "Onkel", "Fluss", "Nachbar", "Zaun"],
@@ -215,3 +218,29 @@ def test_it_still_learns_where_every_genre_has_one_class(tiny, tmp_path):
     unseen = labelled(40, 900)
     verdicts = train(rows, "A-mono", tiny, tmp_path).judge([row["text"] for row in unseen])
     assert sum(v.label == row["label"] for v, row in zip(verdicts, unseen, strict=True)) >= 37
+
+
+def test_a_moved_boundary_falls_anywhere_and_keeps_its_labels():
+    def window(authors):
+        return Features(np.zeros((len(authors), 4, 1)), np.array(authors)[:, None])
+
+    splicer = Splicer([window([0] * 9), window([1] * 9)], [0, 1], ["news"] * 2)
+    labels = (np.arange(80) >= 22).reshape(20, 4)
+    text, rng = Tagged(window(labels[:, 0] * 1), labels, "news"), np.random.default_rng(0)
+    moved = [splicer.moved(text, 30, rng) for _ in range(600)]
+    assert {int((~each.labels[:, 0]).sum()) for each in moved} == set(range(31))
+    for each in moved:
+        assert each.labels.ravel().tolist() == sorted(each.labels.ravel())
+        assert each.features.states[:, 0].tolist() == each.labels[:, 0].tolist()
+
+
+def test_the_most_accurate_threshold_does_not_depend_on_rounding(own):
+    options = own.detector.options | {"threshold_by": "accuracy"}
+    rounded = type(own.detector)(A_MONO, options, semeval_mgt.Runtime("cpu", "bf16"))
+    rounded.load(own.folder)
+    texts = [row["text"] for row in labelled(160, 2000) if not row["label"]]
+    exact = [score.value for score in rounded.exact_copy(None).score(texts)]
+    middle = np.median(exact)
+    rows = [{"id": n, "text": t, "label": int(exact[n] > middle)} for n, t in enumerate(texts)]
+    dev = read_training_data(write("dev.jsonl", rows), None, A_MONO, "label", "").train
+    assert calibrated_rule(rounded, texts, dev).threshold() == pytest.approx(middle, rel=1e-5)

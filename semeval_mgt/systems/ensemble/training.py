@@ -19,13 +19,7 @@ from semeval_mgt.systems.ensemble.crops import training_crop
 from semeval_mgt.systems.ensemble.documents import FEWEST_WORDS, prepare
 from semeval_mgt.systems.ensemble.features import Features, joined
 from semeval_mgt.systems.ensemble.fit_network import FEWEST_BLOCKS, fit_network, make_sample
-from semeval_mgt.systems.ensemble.fit_tagger import (
-    ANY_MIX,
-    CONTINUATIONS,
-    Splicer,
-    Tagged,
-    fit_tagger,
-)
+from semeval_mgt.systems.ensemble.fit_tagger import Splicer, Tagged, fit_tagger
 from semeval_mgt.systems.ensemble.head import Head
 from semeval_mgt.systems.ensemble.network import Scaler
 from semeval_mgt.systems.ensemble.reader import WindowReader
@@ -104,7 +98,8 @@ def read_mixed(reader: WindowReader, examples: Examples) -> tuple[list[Tagged], 
         reads = [next(stream) for _ in document.windows]
         # A token starts with the space before its word.
         labels = [read.starts + 1 >= boundary for read in reads]
-        mixed.append(Tagged(joined([read.features for read in reads]), np.concatenate(labels)))
+        features = joined([read.features for read in reads])
+        mixed.append(Tagged(features, np.concatenate(labels), genre))
         for read, of_window in zip(reads, labels, strict=True):
             cut = int((~of_window[:, 1]).sum())
             parts = {HUMAN: (0, cut), MACHINE: (cut, len(of_window))}
@@ -116,13 +111,7 @@ def read_mixed(reader: WindowReader, examples: Examples) -> tuple[list[Tagged], 
     return mixed, pieces
 
 
-def fit_head(
-    pieces: Sequence[Piece],
-    classes: int,
-    epochs: int,
-    rng: np.random.Generator,
-    count: int = NETWORKS,
-) -> Head:
+def fit_head(pieces: Sequence[Piece], classes: int, epochs: int, rng: np.random.Generator) -> Head:
     windows, labels = [piece.features for piece in pieces], [piece.label for piece in pieces]
     if not _has_enough(labels):
         raise _too_few()
@@ -130,19 +119,17 @@ def fit_head(
     scaler.fit([windows[row] for row in rng.permutation(len(windows))[:500]])
     generators, genres = [piece.generator for piece in pieces], [piece.genre for piece in pieces]
     sample = make_sample(windows, labels, generators, genres, classes)
-    networks = [fit_network(sample, scaler, classes, epochs, rng) for _ in range(count)]
+    networks = [fit_network(sample, scaler, classes, epochs, rng) for _ in range(NETWORKS)]
     return Head(scaler, networks, classes, None)
 
 
 def add_tagger(
     head: Head, pieces: Sequence[Piece], mixed: Sequence[Tagged], rng: np.random.Generator
 ) -> None:
-    """With `mixed` texts it looks for one boundary, and without them for any mix."""
     splicer = Splicer(
         [piece.features for piece in pieces],
         [piece.label for piece in pieces],
         [piece.genre for piece in pieces],
-        CONTINUATIONS if mixed else ANY_MIX,
     )
     head.tagger = fit_tagger(head, splicer, mixed, rng)
 
@@ -182,7 +169,7 @@ def fit_ensemble(detector: "Ensemble", job: Job) -> Fit:
         rng = np.random.default_rng(settings.seed)
         if detector.finds_boundary:
             mixed, pieces = read_mixed(detector.reader(ENGLISH), job.train)
-            detector.heads = {ENGLISH: fit_head(pieces, 2, settings.epochs, rng, count=1)}
+            detector.heads = {ENGLISH: fit_head(pieces, 2, settings.epochs, rng)}
             add_tagger(detector.heads[ENGLISH], pieces, mixed, rng)
             return Fit()
         humans, perplexities = _fit_heads(detector, job, rng)
