@@ -45,12 +45,12 @@ def _beside_lmppl(bench: Bench, kind: str, count: int, batches: tuple[int, ...])
 
 
 def essays(bench: Bench) -> Rows:
-    return _beside_lmppl(bench, "English essays", 16, (1, 2))
+    return _beside_lmppl(bench, "English essays", 32, (1, 2))
 
 
 def exam_essays(bench: Bench) -> Rows:
     """Fewer of these lie near the threshold, where `ensemble` reads a text again."""
-    return _beside_lmppl(bench, "English exam essays", 16, (1, 2))
+    return _beside_lmppl(bench, "English exam essays", 32, (1, 2))
 
 
 def short_texts(bench: Bench) -> Rows:

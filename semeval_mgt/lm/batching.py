@@ -17,7 +17,7 @@ from semeval_mgt.errors import MgtError
 Result = TypeVar("Result")
 
 # On a CPU a batch should stay in the core's cache; a GPU wants it large.
-CPU_TOKEN_BUDGET = 512
+CPU_TOKEN_BUDGET = 1024
 GPU_TOKEN_BUDGET = 16_384
 # An estimate of the padding that a GPU reads in the time it takes to start another batch.
 GPU_SPARE_PADDING = 4096
@@ -27,7 +27,7 @@ MOST_WORKERS = 4
 
 def padded_length(length: int, device: str) -> int:
     """Few distinct shapes mean few kernels to compile and keep."""
-    step = 8 if device == "cpu" and length <= 256 else 16 if device == "cpu" else 32
+    step = 8 if device == "cpu" and length <= 128 else 16 if device == "cpu" else 32
     return -(-length // step) * step
 
 
