@@ -17,7 +17,7 @@ import click
 import corpora
 import numpy as np
 import torch
-from mixed_texts import NOT_IN_PARTS, bridged_rows, mixed_rows
+from mixed_texts import NOT_IN_PARTS, is_by_base_model, mixed_rows
 from sample_machine_text import sample_machine_text
 from swap_words import swap_words
 
@@ -144,16 +144,19 @@ class Build:
         )
 
     def boundary(self) -> System:
-        """A-mono's networks, which have seen far more text, under a tagger for one boundary."""
+        """A-mono's first network, which has seen far more text, under a tagger for one boundary.
+
+        A tagger that must find base models' text suspects humans too, and answers early.
+        """
         english, detector, (data, reader) = _built_english(), _new_ensemble(C), self._mixed
-        bridged = self._read("bridged", C, bridged_rows(self.data, self.work / "bridged"))
-        texts, pieces = training.read_mixed(reader, data.train)
-        more_texts, more_pieces = training.read_mixed(reader, bridged.train)
-        detector.heads = cast(Ensemble, english.detector).heads
-        rng = np.random.default_rng(0)
-        training.add_tagger(detector.heads[ENGLISH], pieces + more_pieces, texts + more_texts, rng)
-        files = [file for file in english.fitted_on if file.role == "training"] + bridged.files
-        seen = {"training": np.append(english.seen["training"], text_hashes(bridged.train.texts))}
+        authors = enumerate(zip(data.train.corpora, data.train.generators, strict=True))
+        rows = data.train.take([n for n, author in authors if not is_by_base_model(*author)])
+        texts, pieces = training.read_mixed(reader, rows)
+        head = cast(Ensemble, english.detector).heads[ENGLISH].with_first_network()
+        training.add_tagger(head, pieces, texts, np.random.default_rng(0))
+        detector.heads = {ENGLISH: head}
+        files = [file for file in english.fitted_on if file.role == "training"]
+        seen = {"training": english.seen["training"]}
         return System("ensemble", detector, DecisionRule.at(0.5), None, files, seen)
 
 

@@ -4,9 +4,8 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from bridges import Gap, bridged
 from corpora import Row, all_english, in_text_order, read
-from splices import on_one_subject, splice
+from splices import spliced
 
 MOST_ROWS = {
     "llmdetect": 1300,
@@ -31,11 +30,16 @@ MOST_SPLICES = {
 }
 HUMAN_WORDS, MACHINE_WORDS = (15, 150), (50, 190)
 FEWEST_SHARED_WORDS = 12
-MOST_BRIDGES, BRIDGED_NEWS, REWRITTEN_WORDS = 3200, 700, (3, 18)
-BRIDGED_HUMAN_WORDS, BRIDGED_MACHINE_WORDS = (6, 130), (40, 120)
-FULL_STOPS = (".", "?", "!")
+
 # Their machine parts are short or by base models, which is too often like a human's to train on.
 NOT_IN_PARTS = {"coauthor", "seqxgpt_ood", "seqxgpt_bench", "roft_pilot", "fastdetectgpt"}
+BASE_MODEL_CORPORA = {"seqxgpt_ood", "seqxgpt_bench", "roft_pilot"}
+BASE_MODELS = {"opt-2.7b", "gpt2-xl", "gpt-j-6B", "gpt-neo-2.7B", "gpt-neox-20b", "davinci"}
+
+
+def is_by_base_model(corpus: str, model: str) -> bool:
+    """M4's davinci is an instructed model, and Fast-DetectGPT's is not."""
+    return corpus in BASE_MODEL_CORPORA or (corpus == "fastdetectgpt" and model in BASE_MODELS)
 
 
 def _continued(data: Path) -> Iterator[Row]:
@@ -53,21 +57,21 @@ def _continued(data: Path) -> Iterator[Row]:
                 yield row | {"text": " ".join(words), "label": shared}
 
 
-def _pairs(data: Path) -> Iterator[tuple[Row, Row]]:
+def _splices(data: Path) -> Iterator[Row]:
     rows = [row for row in in_text_order(all_english(data))[::-1] if "dipper" not in row["model"]]
     for corpora, most in MOST_SPLICES.items():
         humans, machines = (
             [row for row in rows if (row["corpus"], row["label"]) == (corpus, label)]
             for label, corpus in enumerate(corpora)
         )
-        yield from on_one_subject(humans, machines[:most])
+        yield from spliced(humans, machines[:most])
 
 
 def _shortened(row: Row) -> Row:
     """Most of a long text is far from its boundary, and teaches little for its cost."""
     rng, words, boundary = random.Random(row["text"]), row["text"].split(" "), row["label"]
     start = max(0, boundary - rng.randint(*HUMAN_WORDS))
-    while start and not words[start - 1].endswith(FULL_STOPS):
+    while start and not words[start - 1].endswith((".", "?", "!")):
         start -= 1
     kept = words[start : boundary + rng.randint(*MACHINE_WORDS)]
     return row | {"text": " ".join(kept), "label": boundary - start}
@@ -80,28 +84,4 @@ def mixed_rows(data: Path) -> list[Row]:
         _shortened(row)
         for name, most in MOST_ROWS.items()
         for row in in_text_order(files[name])[:most]
-    ] + [row for pair in _pairs(data) if (row := splice(*pair))]
-
-
-def _gap_between(human: Row, machine: Row) -> Gap:
-    rng, words = random.Random(machine["text"]), machine["text"].split()
-    # A machine's first sentence mostly announces its subject, which a continuation does not.
-    starts = [n + 1 for n, word in enumerate(words[: len(words) // 2]) if word.endswith(FULL_STOPS)]
-    start = rng.choice(starts or [0])
-    opening = human["text"].split()[: rng.randint(*BRIDGED_HUMAN_WORDS)]
-    return Gap(opening, words[start : start + rng.randint(*BRIDGED_MACHINE_WORDS)], machine)
-
-
-def _gap_in(row: Row) -> Gap:
-    rng, words, boundary = random.Random(row["text"]), row["text"].split(" "), row["label"]
-    opening = words[: max(1, boundary - rng.randint(*REWRITTEN_WORDS))]
-    return Gap(opening, words[boundary : boundary + rng.randint(*BRIDGED_MACHINE_WORDS)], row)
-
-
-def bridged_rows(data: Path, folder: Path) -> list[Row]:
-    """More rows for the boundary tagger alone. `folder` keeps what the local model wrote."""
-    news = in_text_order(read(data / "mixed/llmdetect.jsonl"))[-BRIDGED_NEWS:]
-    gaps = [*(_gap_between(*pair) for pair in _pairs(data)), *map(_gap_in, map(_shortened, news))]
-    gaps = [gap for gap in gaps if not gap.opening[-1].endswith(FULL_STOPS)]
-    random.Random(0).shuffle(gaps)
-    return list(bridged(gaps[:MOST_BRIDGES], folder))
+    ] + list(_splices(data))

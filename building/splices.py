@@ -22,7 +22,7 @@ def _seams(human: list[str], machine: list[str], shared: int) -> list[tuple[int,
     return [(end, other) for end in ends for other in places[tuple(human[end - shared : end])]]
 
 
-def splice(human: Row, machine: Row) -> Row | None:
+def _splice(human: Row, machine: Row) -> Row | None:
     rng = random.Random(machine["text"])
     first, second = human["text"].split(), machine["text"].split()
     if not (seams := _seams(first, second, 2) or _seams(first, second, 1)):
@@ -32,12 +32,13 @@ def splice(human: Row, machine: Row) -> Row | None:
     return machine | {"id": f"{machine['id']}-spliced", "text": " ".join(words), "label": boundary}
 
 
-def on_one_subject(humans: Sequence[Row], machines: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
-    """Each machine text, with the likest human text that is still unused."""
+def spliced(humans: Sequence[Row], machines: Sequence[Row]) -> Iterator[Row]:
+    """Each machine text, after the opening of the likest human text that is still unused."""
     vectorizer = TfidfVectorizer(sublinear_tf=True, stop_words="english")
     of_humans = vectorizer.fit_transform(row["text"] for row in humans)
     likeness = (vectorizer.transform(row["text"] for row in machines) @ of_humans.T).toarray()
     for machine, to_each in zip(machines, likeness, strict=True):
         likest = int(to_each.argmax())
         likeness[:, likest] = -1
-        yield humans[likest], machine
+        if row := _splice(humans[likest], machine):
+            yield row

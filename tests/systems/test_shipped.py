@@ -87,12 +87,31 @@ def test_subtask_c_finds_where_the_machine_starts():
     assert sorted(errors)[2] <= 8
 
 
+@pytest.mark.downloads
+@pytest.mark.parametrize(("humans", "machines"), [(1, 4), (4, 1)])
+def test_subtask_c_does_not_expect_the_boundary_in_one_place(humans, machines):
+    openings = [" ".join(HUMAN[n : n + humans]) for n in range(5)]
+    texts = [" ".join([each, *MACHINE[n : n + machines]]) for n, each in enumerate(openings)]
+    pairs = zip(load_system(subtask="C").judge(texts), openings, strict=True)
+    # Within a sentence, in texts of about 800 words.
+    assert sorted(abs(v.label - len(each.split(" "))) for v, each in pairs)[2] <= 25
+
+
 @needs_shared
 @pytest.mark.downloads
 @pytest.mark.parametrize("name", ["bible", "famous_poems", "reference_list", "repeated_text"])
 def test_honest_texts_that_a_model_knows_or_expects_are_not_flagged(english, name):
     rows = [row for row in read(SHARED / f"cases/verdicts/{name}.jsonl") if not row["label"]]
     assert rows and not any(v.label for v in english.judge([row["text"] for row in rows]))
+
+
+@pytest.mark.parametrize("language", ["es", "zh"])
+@pytest.mark.parametrize("words", [20, 50, 100])
+def test_a_language_with_enough_humans_is_held_to_the_rate_on_its_own(language, words):
+    rule, band = load_system(subtask="A-multi").rule, f"{language} {words}"
+    scores = [*rule.human_scores.get(band, ()), *rule.human_scores.get(f"{band} openings", ())]
+    flagged = sum(score >= rule.threshold(language, words) for score in scores)
+    assert 0 < flagged <= rule.max_fpr * len(scores)
 
 
 def test_max_fpr_uses_the_shipped_calibration():

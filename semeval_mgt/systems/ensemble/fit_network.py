@@ -86,13 +86,13 @@ def make_sample(
     )
 
 
-def _parameter_groups(network: Network) -> list[dict[str, object]]:
+def parameter_groups(network: Network, rate: float, state_rate: float) -> list[dict[str, object]]:
     rest = [each for each in network.parameters() if each is not network.per_state.weight]
     return [
-        {"params": rest, "lr": LEARNING_RATE, "weight_decay": WEIGHT_DECAY},
+        {"params": rest, "lr": rate, "weight_decay": WEIGHT_DECAY},
         {
             "params": [network.per_state.weight],
-            "lr": STATE_RATE,
+            "lr": state_rate,
             "weight_decay": STATE_WEIGHT_DECAY,
         },
     ]
@@ -166,5 +166,5 @@ def fit_network(
         losses = losses + KIND_LOSS_WEIGHT * error(logits, kinds, reduction="none")
         return (losses * torch.from_numpy(sample.weights[rows])).mean()
 
-    descend(_parameter_groups(network), len(batches), loss_at)
+    descend(parameter_groups(network, LEARNING_RATE, STATE_RATE), len(batches), loss_at)
     return network.eval().requires_grad_(False)

@@ -9,7 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from semeval_mgt.systems.ensemble.features import Features, joined
-from semeval_mgt.systems.ensemble.fit_network import FEWEST_STEPS, descend, training_dtype
+from semeval_mgt.systems.ensemble.fit_network import (
+    FEWEST_STEPS,
+    descend,
+    parameter_groups,
+    training_dtype,
+)
 from semeval_mgt.systems.ensemble.head import Head
 from semeval_mgt.systems.ensemble.reader import BLOCK_TOKENS
 from semeval_mgt.systems.ensemble.tagger import Tagger, change_log_probs
@@ -18,12 +23,13 @@ from semeval_mgt.task.subtasks import HUMAN, MACHINE
 Item = TypeVar("Item")
 
 BATCH, LEARNING_RATE, WEIGHT_DECAY = 32, 4e-3, 0.1
-MOST_STEPS, MOST_BOUNDARY_STEPS, STEPS_PER_TEXT = 1000, 6000, 0.2
+MOST_STEPS, MOST_BOUNDARY_STEPS, STEPS_PER_TEXT = 1000, 2000, 0.2
 SPLICE_BLOCKS, FEWEST_PART_BLOCKS = (24, 180), 5
-SHARE_MOVED, MOVED_BLOCKS = 0.6, (16, 160)
+SHARE_MOVED, MOVED_BLOCKS = 0.4, (16, 160)
 # How far a moved boundary may fall outside its text, which then has one author.
 OVERHANG = 0.04
-BOUNDARY_LOSS_WEIGHT, BOUNDARY_BLUR_TOKENS = 0.4, 3
+BOUNDARY_BLUR_TOKENS = 3
+NETWORK_RATE, NETWORK_STATE_RATE = 3e-4, 1.2e-4
 # The authors of a spliced text in turn. A tagger that sees no all-human texts marks most of them.
 ANY_MIX = ((0,), (0,), (1,), (0, 1), (1, 0), (0, 1, 0), (0, 1, 0), (1, 0, 1))
 
@@ -91,7 +97,10 @@ class Splicer:
 
 
 def _boundary_loss(log_odds: Tensor, labels: Tensor) -> Tensor:
-    """It fits the very posterior whose median is the answer."""
+    """It fits the very posterior whose median is the answer.
+
+    A loss on each token would teach that all text after a suspect passage is a machine's.
+    """
     places = torch.arange(labels.shape[1] + 1) - (1 - labels).sum(1, keepdim=True)
     near_boundary = (-places.abs() / BOUNDARY_BLUR_TOKENS).softmax(1)
     return -(near_boundary * change_log_probs(log_odds)).sum(1).mean()
@@ -108,11 +117,13 @@ def _of_like_length(by_length: Sequence[Tagged], rng: np.random.Generator) -> li
 def fit_tagger(
     head: Head, splicer: Splicer, mixed: Sequence[Tagged], rng: np.random.Generator
 ) -> Tagger:
-    """With `mixed` texts it looks for one boundary, and without them for any mix."""
-    # Any mix is only proposed by the tagger, and then judged by all the networks.
-    networks = head.networks if mixed else head.networks[:1]
-    tagger = Tagger(sum(network.width for network in networks))
-    by_length = sorted(mixed, key=lambda text: len(text.labels))
+    """Without `mixed` texts it looks for any mix.
+
+    With them it looks for one boundary, and the head's network is trained further.
+    """
+    network, by_length = head.networks[0], sorted(mixed, key=lambda text: len(text.labels))
+    tagger = Tagger(network.width)
+    loss = _boundary_loss if mixed else nn.functional.binary_cross_entropy_with_logits
 
     def batch() -> Sequence[Tagged]:
         if not mixed:
@@ -128,13 +139,13 @@ def fit_tagger(
         blocks = min(len(text.labels) for text in texts)
         features = joined([text.features.part(0, blocks) for text in texts])
         labels = torch.from_numpy(np.stack([t.labels[:blocks].ravel() for t in texts])).float()
-        scaled = head.scaler(features, training_dtype())
-        vectors = torch.cat([network.norm(network.describe(*scaled)) for network in networks], 1)
-        log_odds = tagger(vectors.unflatten(0, (len(texts), blocks))).flatten(1)
-        loss = nn.functional.binary_cross_entropy_with_logits(log_odds, labels)
-        return loss + BOUNDARY_LOSS_WEIGHT * _boundary_loss(log_odds, labels) if mixed else loss
+        vectors = network.norm(network.describe(*head.scaler(features, training_dtype())))
+        return loss(tagger(vectors.unflatten(0, (len(texts), blocks))).flatten(1), labels)
 
     steps = max(FEWEST_STEPS, int(STEPS_PER_TEXT * (len(splicer.genres) + len(mixed))))
     groups = [{"params": tagger.parameters(), "lr": LEARNING_RATE, "weight_decay": WEIGHT_DECAY}]
+    if mixed:
+        groups += parameter_groups(network.requires_grad_(), NETWORK_RATE, NETWORK_STATE_RATE)
     descend(groups, min(steps, MOST_BOUNDARY_STEPS if mixed else MOST_STEPS), loss_at)
+    network.requires_grad_(False)
     return tagger.eval().requires_grad_(False)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from semeval_mgt.systems.ensemble.tagger import Tagger
 
 
 class Head(nn.Module):
-    """The networks differ by their random start alone."""
+    """The networks differ by their random start alone. The tagger reads the first one's vectors."""
 
     def __init__(
         self, scaler: Scaler, networks: Sequence[Network], classes: int, tagger: Tagger | None
@@ -24,6 +25,10 @@ class Head(nn.Module):
         self.scaler, self.networks, self.classes = scaler, list(networks), classes
         self.members, self.tagger = nn.ModuleList(networks), tagger
         self.eval().requires_grad_(False)
+
+    def with_first_network(self) -> "Head":
+        """All that a boundary's tagger needs, as a copy that it may train further."""
+        return Head(self.scaler, deepcopy(self.networks[:1]), self.classes, None)
 
     def describe(self, window: Features) -> Tensor:
         """(network, block, feature)"""
@@ -44,10 +49,7 @@ class Head(nn.Module):
     def token_log_odds(self, vectors: Tensor) -> np.ndarray:
         """(block, token in the block)"""
         assert self.tagger
-        normalised = [net.norm(own) for net, own in zip(self.networks, vectors, strict=True)]
-        return self.tagger.forward(torch.cat(normalised, 1)[None, :, : self.tagger.width])[
-            0
-        ].numpy()
+        return self.tagger.forward(self.networks[0].norm(vectors[0])[None])[0].numpy()
 
     def save(self, stem: Path) -> None:
         shape = {
@@ -64,13 +66,12 @@ class Head(nn.Module):
     def load(cls, stem: Path) -> "Head":
         shape = json.loads(stem.with_suffix(".json").read_bytes())
         tokens, states = shape["features"]
-        weights = load_file(stem.with_suffix(".safetensors"))
         # Making layers draws random numbers, which are the host program's.
         with torch.random.fork_rng([]):
             networks = [
                 Network(tokens, states, shape["kind_labels"]) for _ in range(shape["networks"])
             ]
-            tagger = Tagger(Tagger.width_in(weights, "tagger.")) if shape["tagger"] else None
+            tagger = Tagger(networks[0].width) if shape["tagger"] else None
         head = cls(Scaler(tokens, states), networks, shape["classes"], tagger)
-        head.load_state_dict(weights)
+        head.load_state_dict(load_file(stem.with_suffix(".safetensors")))
         return head

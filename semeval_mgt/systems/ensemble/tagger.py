@@ -22,20 +22,13 @@ def _local_means(vectors: Tensor) -> Tensor:
 
 
 class Tagger(nn.Module):
-    """It reads the vectors of a head's first networks, side by side: `width` numbers a block."""
-
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.width = width
         self.inputs = nn.Sequential(
             nn.Dropout(DROPOUT), nn.Linear(2 * width, INPUT_WIDTH), nn.GELU(), nn.Dropout(DROPOUT)
         )
         self.memory = nn.LSTM(INPUT_WIDTH, MEMORY_WIDTH, batch_first=True, bidirectional=True)
         self.outputs = nn.Linear(2 * MEMORY_WIDTH, BLOCK_TOKENS)
-
-    @staticmethod
-    def width_in(weights: dict[str, Tensor], prefix: str) -> int:
-        return weights[f"{prefix}inputs.1.weight"].shape[1] // 2
 
     def forward(self, vectors: Tensor) -> Tensor:
         """From normalised (text, block, feature) to log-odds: (text, block, token in the block)."""

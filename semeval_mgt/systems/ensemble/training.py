@@ -111,7 +111,13 @@ def read_mixed(reader: WindowReader, examples: Examples) -> tuple[list[Tagged], 
     return mixed, pieces
 
 
-def fit_head(pieces: Sequence[Piece], classes: int, epochs: int, rng: np.random.Generator) -> Head:
+def fit_head(
+    pieces: Sequence[Piece],
+    classes: int,
+    epochs: int,
+    rng: np.random.Generator,
+    count: int = NETWORKS,
+) -> Head:
     windows, labels = [piece.features for piece in pieces], [piece.label for piece in pieces]
     if not _has_enough(labels):
         raise _too_few()
@@ -119,7 +125,7 @@ def fit_head(pieces: Sequence[Piece], classes: int, epochs: int, rng: np.random.
     scaler.fit([windows[row] for row in rng.permutation(len(windows))[:500]])
     generators, genres = [piece.generator for piece in pieces], [piece.genre for piece in pieces]
     sample = make_sample(windows, labels, generators, genres, classes)
-    networks = [fit_network(sample, scaler, classes, epochs, rng) for _ in range(NETWORKS)]
+    networks = [fit_network(sample, scaler, classes, epochs, rng) for _ in range(count)]
     return Head(scaler, networks, classes, None)
 
 
@@ -169,7 +175,7 @@ def fit_ensemble(detector: "Ensemble", job: Job) -> Fit:
         rng = np.random.default_rng(settings.seed)
         if detector.finds_boundary:
             mixed, pieces = read_mixed(detector.reader(ENGLISH), job.train)
-            detector.heads = {ENGLISH: fit_head(pieces, 2, settings.epochs, rng)}
+            detector.heads = {ENGLISH: fit_head(pieces, 2, settings.epochs, rng, count=1)}
             add_tagger(detector.heads[ENGLISH], pieces, mixed, rng)
             return Fit()
         humans, perplexities = _fit_heads(detector, job, rng)
