@@ -1,3 +1,4 @@
+import signal
 from fnmatch import fnmatch
 from functools import cache
 from importlib.util import find_spec
@@ -6,6 +7,8 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("support")
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 NEED_TORCH = ["lm/*", "training/*", "systems/*", "*/test_*_with_models.py"]
 
