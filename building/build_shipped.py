@@ -55,7 +55,7 @@ def _new_ensemble(subtask: Subtask) -> Ensemble:
 
 
 def _pieces(detector: Ensemble, route: str, rows: Examples) -> tuple[list[Piece], list[float]]:
-    """The encoder of other languages learns from English too."""
+    """The networks for other languages learn from English too."""
     found = enumerate(training.routes_and_crops(rows.texts))
     crops = {row: crop for row, (own, crop) in found if crop and own in (route, ENGLISH)}
     return training.read_pieces(detector.reader(route), rows.take(crops), list(crops.values()))
@@ -66,7 +66,8 @@ def _fit(
 ) -> System:
     pieces, perplexities = _pieces(detector, route, data.train)
     rng = np.random.default_rng(0)
-    head = training.fit_head([*pieces, *parts_of_mixed], 2, detector.settings.epochs, rng)
+    reader, epochs = detector.reader(route), detector.settings.epochs
+    head = training.fit_head(reader, [*pieces, *parts_of_mixed], 2, epochs, rng)
     training.add_tagger(head, pieces, (), rng)
     detector.heads = {route: head}
     rule, _ = fitted_rule(

@@ -39,8 +39,9 @@ class ClassifierOptions:
 @dataclass(frozen=True)
 class EnsembleOptions:
     lm: list[str] = option([SMOLLM_PAIR[1]], "A causal language model; repeatable.")
-    multilingual_model: str = option(
-        "FacebookAI/xlm-roberta-base", "The encoder for text that is not English."
+    multilingual_model: list[str] = option(
+        ["FacebookAI/xlm-roberta-base", "google-bert/bert-base-multilingual-cased"],
+        "An encoder for text that is not English; repeatable.",
     )
     epochs: int = option(10, "Most passes over the data.")
     seed: int = option(0, "Seeds the split, the order, the weights and dropout.")
@@ -52,6 +53,8 @@ class EnsembleOptions:
     def __post_init__(self) -> None:
         if len(self.lm) != 1:
             raise MgtError("The ensemble takes one --lm.")
+        if not self.multilingual_model:
+            raise MgtError("The ensemble needs a --multilingual-model.")
         if self.epochs < 1 or self.seed < 0 or not 0 < self.max_fpr < 1:
             raise MgtError(
                 "--epochs must be 1 or more, --seed 0 or more, and --max-fpr between 0 and 1."

@@ -10,6 +10,7 @@ from semeval_mgt.systems.ensemble import documents, search
 from semeval_mgt.systems.ensemble.features import Features
 from semeval_mgt.systems.ensemble.fit_network import genre_handicaps, make_sample
 from semeval_mgt.systems.ensemble.fit_tagger import Splicer, Tagged
+from semeval_mgt.systems.ensemble.reader import EncoderWindowReader, states_at
 from semeval_mgt.systems.ensemble.stretches import likeliest_changes
 from semeval_mgt.systems.ensemble.tagger import change_point
 from semeval_mgt.systems.ensemble.training import calibrated_rule
@@ -181,6 +182,29 @@ def test_each_language_goes_to_its_own_head(tiny, tmp_path):
     new = [write_text(n % 2, 900 + n) for write_text in (essay, german) for n in range(20)]
     assert system.detector.heads.keys() == {"en", "other"}
     assert sum(v.label == n % 2 for n, v in enumerate(system.judge(new))) >= 36
+
+
+def test_each_encoder_has_networks_of_its_own(tiny, tmp_path):
+    encoders = [tiny("xlm-roberta"), tiny("roberta", seed=1, vocabulary=270)]
+    rows = [{"id": n, "text": german(n % 2, n), "label": n % 2} for n in range(90)]
+    system = train(rows, "A-multi", tiny, tmp_path, multilingual_model=encoders)
+    verdicts = system.judge(new := [german(n % 2, 900 + n) for n in range(20)])
+    assert sum(v.label == n % 2 for n, v in enumerate(verdicts)) >= 18
+    assert semeval_mgt.load_system(tmp_path / "own").judge(new) == verdicts
+
+    head, runtime = system.detector.heads["other"], system.detector.runtime
+    states = system.detector.reader("other").windows(new[:1])[0]["states"]
+    first = EncoderWindowReader(encoders[:1], runtime).windows(new[:1])[0]["states"]
+    window = Features(np.zeros((len(states), 4, 7)), states)
+    second_erased = window._replace(states=np.concatenate([first, first * 0], 1))
+    is_same = (head.describe(window) == head.describe(second_erased)).flatten(1).all(1)
+    assert is_same.tolist() == [True, False, True, False]
+
+
+def test_states_move_to_the_blocks_of_another_tokenizer():
+    states, starts = np.array([[100], [120], [-30], [7], [9]], np.int8), np.arange(1, 50, 10)
+    moved = states_at(np.array([0, 21, 25, 33]), states, starts)
+    assert moved.tolist() == [[110], [-30], [-30], [8]]
 
 
 def test_subtask_b_learns_three_classes(tiny, tmp_path):

@@ -39,7 +39,14 @@ def test_the_scores_are_those_that_the_thresholds_were_set_for():
     mono, multi = (load_system(subtask=name, runtime=EXACT) for name in ("A-mono", "A-multi"))
     assert log_odds(mono.judge([BEES, MACHINE[0]])) == pytest.approx([-3.623, 5.034], abs=0.01)
     assert multi.judge([BEES]) == mono.judge([BEES])
-    assert log_odds(multi.judge([GERMAN, ADVERT])) == pytest.approx([-5.065, 7.305], abs=0.01)
+    assert log_odds(multi.judge([GERMAN, ADVERT])) == pytest.approx([-5.822, 4.972], abs=0.01)
+
+
+@pytest.mark.downloads
+def test_a_window_is_read_even_if_one_encoder_drops_all_of_it():
+    reader = load_system(subtask="A-multi", runtime=EXACT).detector.reader("other")
+    dropped, plain = reader.windows(["\ue000\ue001" * 40, GERMAN])
+    assert dropped["states"].shape[1] == plain["states"].shape[1] == 2 * 3 * 768
 
 
 @pytest.mark.downloads

@@ -1,4 +1,4 @@
-"""The ensemble: English goes to the language model's head, other languages to an encoder's."""
+"""The ensemble: English goes to the language model's head, other languages to the encoders'."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -34,7 +34,7 @@ from semeval_mgt.text.prose import prose_of
 class Ensemble(Detector):
     subtasks = ("A-mono", "A-multi", "B", "C")
     Options = EnsembleOptions
-    version = 4
+    version = 5
     gives_probabilities = True
     scores_untrained = False
     model_options = ("lm", "multilingual_model")

@@ -136,10 +136,14 @@ def _varied(window: Features, rng: np.random.Generator) -> Features:
 
 
 def fit_network(
-    sample: Sample, scaler: Scaler, classes: int, epochs: int, rng: np.random.Generator
+    sample: Sample,
+    scaler: Scaler,
+    columns: slice,
+    classes: int,
+    epochs: int,
+    rng: np.random.Generator,
 ) -> Network:
-    first, count = sample.windows[0], len(sample.windows)
-    network = Network(first.tokens.shape[-1], first.states.shape[-1], sample.kind_labels)
+    network, count = Network(scaler, columns, sample.kind_labels), len(sample.windows)
     per_epoch = math.ceil(count / BATCH)
     batches = [
         batch

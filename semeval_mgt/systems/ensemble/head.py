@@ -1,4 +1,4 @@
-"""All that is trained for one model's features: a scaler, a few networks and a tagger."""
+"""All that is trained for one reader's features: a scaler, a few networks and a tagger."""
 
 import json
 from collections.abc import Sequence
@@ -16,7 +16,10 @@ from semeval_mgt.systems.ensemble.tagger import Tagger
 
 
 class Head(nn.Module):
-    """The networks differ by their random start alone. The tagger reads the first one's vectors."""
+    """The networks differ by their random start, and by the model whose states they see.
+
+    The tagger reads the first one's vectors.
+    """
 
     def __init__(
         self, scaler: Scaler, networks: Sequence[Network], classes: int, tagger: Tagger | None
@@ -55,7 +58,7 @@ class Head(nn.Module):
         shape = {
             "features": [len(self.scaler.token_mean), len(self.scaler.state_mean)],
             "kind_labels": self.networks[0].kind_labels.tolist(),
-            "networks": len(self.networks),
+            "columns": [[each.columns.start, each.columns.stop] for each in self.networks],
             "classes": self.classes,
             "tagger": self.tagger is not None,
         }
@@ -65,13 +68,13 @@ class Head(nn.Module):
     @classmethod
     def load(cls, stem: Path) -> "Head":
         shape = json.loads(stem.with_suffix(".json").read_bytes())
-        tokens, states = shape["features"]
+        scaler = Scaler(*shape["features"])
         # Making layers draws random numbers, which are the host program's.
         with torch.random.fork_rng([]):
             networks = [
-                Network(tokens, states, shape["kind_labels"]) for _ in range(shape["networks"])
+                Network(scaler, slice(*ends), shape["kind_labels"]) for ends in shape["columns"]
             ]
             tagger = Tagger(networks[0].width) if shape["tagger"] else None
-        head = cls(Scaler(tokens, states), networks, shape["classes"], tagger)
+        head = cls(scaler, networks, shape["classes"], tagger)
         head.load_state_dict(load_file(stem.with_suffix(".safetensors")))
         return head

@@ -58,12 +58,14 @@ class Scaler(nn.Module):
 
 class Network(nn.Module):
     """It tells kinds of text apart, which are classes split by generator, so that both too likely
-    and too odd can mean machine. `kind_labels` gives each kind's class.
+    and too odd can mean machine. `kind_labels` gives each kind's class. It sees the states in
+    `columns`.
     """
 
-    def __init__(self, token_features: int, state_features: int, kind_labels: list[int]) -> None:
+    def __init__(self, scaler: Scaler, columns: slice, kind_labels: list[int]) -> None:
         super().__init__()
-        self.kind_labels = torch.tensor(kind_labels)
+        token_features, state_features = len(scaler.token_mean), len(scaler.state_mean[columns])
+        self.columns, self.kind_labels = columns, torch.tensor(kind_labels)
         self.has_statistics = token_features > ID_COLUMNS
         self.per_token = nn.Linear(token_features, TOKEN_WIDTH)
         self.per_state = nn.Linear(state_features, STATE_WIDTH, bias=False)
@@ -79,7 +81,8 @@ class Network(nn.Module):
 
     def describe(self, tokens: Tensor, states: Tensor) -> Tensor:
         """A vector per block, from scaled features. Its first part knows nothing of the states."""
-        projected = nn.functional.linear(states, self.per_state.weight.to(states.dtype)).float()
+        weight = self.per_state.weight.to(states.dtype)
+        projected = nn.functional.linear(states[:, self.columns], weight).float()
         seen = torch.cat([tokens.mean(1), self.per_token(tokens).relu_().mean(1), projected], 1)
         return torch.cat([seen, self.per_block(seen).relu_()], 1)
 

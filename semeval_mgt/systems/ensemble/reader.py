@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ ENCODER_DEPTHS = (1 / 4, 1 / 2, 2 / 3)
 # Scores move this many times as far as in int8: with AVX2 alone, where the weights have a bit less,
 # and in bf16, where the first token is rounded too.
 ROUNDING_OF_7_BITS, ROUNDING_OF_BF16 = 2.5, 2.3
+ALL_COLUMNS = slice(None)
 
 
 def _block_states(layers: Sequence[Tensor], row: int, tokens: slice) -> np.ndarray:
@@ -36,6 +38,14 @@ def _block_states(layers: Sequence[Tensor], row: int, tokens: slice) -> np.ndarr
     sums = joined.new_zeros(int(blocks[-1]) + 1, joined.shape[1]).index_add_(0, blocks, joined)
     means = sums.div_(blocks.bincount()[:, None])
     return means.mul_(4).asinh_().mul_(23).round_().clamp_(-127, 127).cpu().numpy().astype(np.int8)
+
+
+def states_at(blocks: np.ndarray, states: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The mean states in `blocks`, from those of blocks at other `starts`. Both are offsets."""
+    first = (np.searchsorted(starts, blocks, "right") - 1).clip(0, len(states) - 1)
+    counts = np.diff(first, append=len(states)).clip(1)
+    means: np.ndarray = np.add.reduceat(states, first, dtype=np.float32) / counts[:, None]
+    return means.round().astype(np.int8)
 
 
 class WindowReader(Reader):
@@ -57,6 +67,10 @@ class WindowReader(Reader):
     def rounding(self) -> float:
         """How coarse the arithmetic is: 0 in fp32, and 1 in int8."""
         return 0.0 if self.runtime.precision == "fp32" else ROUNDING_OF_BF16
+
+    def state_columns(self) -> list[slice]:
+        """Where in `states` each model's are."""
+        return [ALL_COLUMNS]
 
     def _own(self, count: int) -> slice:
         return slice(1, count - len(self.tokenizer.suffix))
@@ -108,10 +122,31 @@ class CausalWindowReader(WindowReader):
 
 
 class EncoderWindowReader(WindowReader):
+    """The first model's tokens make the blocks. Each other model's states stand beside its own."""
+
     fewest_tokens = 3
 
-    def __init__(self, model: str, runtime: Runtime) -> None:
-        super().__init__([model], runtime, WINDOW_TOKENS, ["encoder windows", ENCODER_DEPTHS])
+    def __init__(self, models: Sequence[str], runtime: Runtime) -> None:
+        super().__init__(models[:1], runtime, WINDOW_TOKENS, ["encoder windows", ENCODER_DEPTHS])
+        self._others = [EncoderWindowReader([model], runtime) for model in models[1:]]
+
+    def windows(self, texts: Sequence[str]) -> list[Arrays]:
+        reads = super().windows(texts)
+        for other in self._others:
+            # BERT drops characters that it has no use for, which may be all of a window's.
+            pairs = zip(texts, other.token_starts(texts), strict=True)
+            kept = [text if len(starts) else "?" for text, starts in pairs]
+            columns = self.token_starts(texts), other.windows(kept), other.token_starts(kept)
+            for read, starts, theirs, their_starts in zip(reads, *columns, strict=True):
+                blocks = starts.take(np.arange(0, len(read["ids"]), BLOCK_TOKENS), mode="clip")
+                moved = states_at(blocks, theirs["states"], their_starts[::BLOCK_TOKENS])
+                read["states"] = np.concatenate([read["states"], moved], 1)
+        return reads
+
+    def state_columns(self) -> list[slice]:
+        readers = (self, *self._others)
+        widths = (reader.read(["a"])[0]["states"].shape[1] for reader in readers)
+        return [slice(*ends) for ends in pairwise([0, *accumulate(widths)])]
 
     def _load(self) -> Compute:
         from semeval_mgt.lm.models import FrozenEncoder

@@ -52,7 +52,7 @@ def read_windows(reader: WindowReader, windows: Sequence[Window]) -> Iterator[Re
             if "statistics" in read:
                 log_probs = read["statistics"][:, STATISTICS.index("log_prob")]
                 perplexity = math.exp(-log_probs.mean(dtype=float))
-            places = starts[np.arange(len(read["ids"])).clip(max=len(starts) - 1)] + window.start
+            places = starts.take(np.arange(len(read["ids"])), mode="clip") + window.start
             features = features_of(read, window.has_loop)
             yield ReadWindow(features, in_blocks(places), perplexity, bool(read["truncated"][0]))
 

@@ -1,5 +1,6 @@
 """From labelled texts to a head per route, and the rule that calibrates them."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -112,12 +113,17 @@ def read_mixed(reader: WindowReader, examples: Examples) -> tuple[list[Tagged], 
 
 
 def fit_head(
+    reader: WindowReader,
     pieces: Sequence[Piece],
     classes: int,
     epochs: int,
     rng: np.random.Generator,
     count: int = NETWORKS,
 ) -> Head:
+    """At least `count` networks, as many for each of the reader's models.
+
+    Models err on different languages, and apart they correct each other better than in one network.
+    """
     windows, labels = [piece.features for piece in pieces], [piece.label for piece in pieces]
     if not _has_enough(labels):
         raise _too_few()
@@ -125,7 +131,11 @@ def fit_head(
     scaler.fit([windows[row] for row in rng.permutation(len(windows))[:500]])
     generators, genres = [piece.generator for piece in pieces], [piece.genre for piece in pieces]
     sample = make_sample(windows, labels, generators, genres, classes)
-    networks = [fit_network(sample, scaler, classes, epochs, rng) for _ in range(count)]
+    models = reader.state_columns()
+    networks = [
+        fit_network(sample, scaler, columns, classes, epochs, rng)
+        for columns in models * math.ceil(count / len(models))
+    ]
     return Head(scaler, networks, classes, None)
 
 
@@ -174,8 +184,8 @@ def fit_ensemble(detector: "Ensemble", job: Job) -> Fit:
         torch.manual_seed(settings.seed)
         rng = np.random.default_rng(settings.seed)
         if detector.finds_boundary:
-            mixed, pieces = read_mixed(detector.reader(ENGLISH), job.train)
-            detector.heads = {ENGLISH: fit_head(pieces, 2, settings.epochs, rng, count=1)}
+            mixed, pieces = read_mixed(reader := detector.reader(ENGLISH), job.train)
+            detector.heads = {ENGLISH: fit_head(reader, pieces, 2, settings.epochs, rng, count=1)}
             add_tagger(detector.heads[ENGLISH], pieces, mixed, rng)
             return Fit()
         humans, perplexities = _fit_heads(detector, job, rng)
@@ -214,7 +224,7 @@ def _fit_heads(
         reader = detector.reader(route)
         pieces, measured = read_pieces(reader, train.take(own), [crops[row] for row in own])
         perplexities += measured
-        head = fit_head(pieces, len(detector.subtask.classes), settings.epochs, rng)
+        head = fit_head(reader, pieces, len(detector.subtask.classes), settings.epochs, rng)
         if calibrates:
             add_tagger(head, pieces, (), rng)
         detector.heads[route] = head
@@ -222,7 +232,7 @@ def _fit_heads(
 
 
 def _english_to_add(english: list[int], others: int) -> list[int]:
-    """The encoder's states are alike across languages, and English has more generators."""
+    """An encoder's states are alike across languages, and English has more generators."""
     return english[: others // 3]
 
 
